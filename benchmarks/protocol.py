@@ -1,0 +1,67 @@
+"""The public graphs and the scoring protocol that benchmarks and accuracy tests share."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedShuffleSplit
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
+
+import graphroles
+from graphroles import Array, Graph
+
+DATA = Path(os.environ.get("GRAPHROLES_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def load(name: str, seed: int = 0, directed: bool = False) -> tuple[Graph, Array]:
+    """The graph with its nodes shuffled and renumbered, and their classes ("" where unknown)."""
+
+    def table(stem: str) -> pd.DataFrame:
+        return pd.read_csv(DATA / name / f"{stem}.csv.gz", dtype=str, keep_default_na=False)
+
+    nodes = table("nodes").sample(frac=1, random_state=seed)
+    place = pd.Index(nodes["id"]).get_indexer
+    edges = table("edges")
+    attributes = None
+    if (DATA / name / "features.csv.gz").exists():
+        cells = table("features")
+        where = place(cells["id"]), cells["feature"].astype(int)
+        shape = len(nodes), where[1].max() + 1
+        attributes = sparse.csr_array((cells["value"].astype(float), where), shape=shape)
+    graph = Graph.from_edges(
+        np.c_[place(edges["source"]), place(edges["target"])],
+        nodes=np.arange(len(nodes)),
+        attributes=attributes,
+        directed=directed,
+    )
+    return graph, nodes["label"].to_numpy(object)
+
+
+def accuracy(vectors: Array, classes: Array, train: float, splits: int) -> float:
+    """The mean accuracy of a standardised logistic regression over stratified splits."""
+    vectors, classes = vectors[classes != ""], classes[classes != ""].astype(str)
+    model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+    folds = StratifiedShuffleSplit(splits, train_size=train, random_state=0).split(vectors, classes)
+    with threadpool_limits(1):
+        scores = [
+            model.fit(vectors[fit], classes[fit]).score(vectors[test], classes[test])
+            for fit, test in folds
+        ]
+    return float(np.mean(scores))
+
+
+def score(name: str, method: str, splits: int | None = None, **options: object) -> float:
+    """The protocol of docs/benchmarks.md. `splits` shortens it for a quick look."""
+    small = load(name)[0].node_count < 2000
+    scores = []
+    for seed in range(3 if small else 1):
+        graph, classes = load(name, seed)
+        vectors = graphroles.embed(graph, method, roles=None, seed=seed, **options).vectors
+        train = 0.5 if graph.attributes else 0.8
+        scores.append(accuracy(vectors, classes, train, splits or (100 if small else 10)))
+    return float(np.mean(scores))

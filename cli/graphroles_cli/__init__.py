@@ -1,0 +1,1 @@
+"""The `graphroles` command: argument parsing and printing over the Python API."""

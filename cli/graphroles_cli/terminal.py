@@ -1,0 +1,106 @@
+"""Printing. Results go to standard output; progress and remarks go to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from time import monotonic
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from graphroles.progress import Advance, shown_by
+
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+LOGGED_AFTER_SECONDS = 1.0
+
+
+def printable(value: object) -> str:
+    """Users' text on one line, with nothing in it that a terminal would act on."""
+    return CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), str(value))
+
+
+def say(line: object = "") -> None:
+    """A line of the result. `--json` and `--quiet` silence it."""
+    if not (_flag("as_json") or _flag("quiet")):
+        click.echo(printable(line))
+
+
+def remark(line: object) -> None:
+    """A line for the person watching, such as which database is used."""
+    if not _flag("quiet"):
+        click.echo(printable(line), err=True)
+
+
+def table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], right: Sequence[str] = ()
+) -> None:
+    """A table of the result. `right` names the columns of numbers."""
+    if _flag("as_json") or _flag("quiet"):
+        return
+    grid = Table(box=None, pad_edge=False)
+    for header in headers:
+        side: Any = "right" if header in right else "left"
+        grid.add_column(Text(printable(header)), justify=side, overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console() if sys.stdout.isatty() else Console(width=1000)  # a pipe gets whole rows
+    with console.capture() as capture:
+        console.print(grid)
+    click.echo(re.sub(r" +$", "", capture.get(), flags=re.MULTILINE), nl=False)
+
+
+def output_options(command: Callable[..., dict[str, Any]]) -> Callable[..., None]:
+    """Add `--json` and `--quiet`, and show progress. The command returns its JSON object."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead.")
+    @click.option("--quiet", is_flag=True, help="Print nothing but errors, and any --json.")
+    @wraps(command)
+    def wrapped(as_json: bool, quiet: bool, **options: Any) -> None:
+        with _progress(quiet):
+            summary = command(**options)
+        if as_json:
+            click.echo(json.dumps(summary, default=str))
+
+    return wrapped
+
+
+def _flag(name: str) -> bool:
+    context = click.get_current_context(silent=True)
+    return bool(context and context.params.get(name))
+
+
+@contextmanager
+def _progress(quiet: bool) -> Iterator[None]:
+    """Bars on a terminal. In a log, one line for each stage that took a while."""
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    bars = Progress(*columns, TimeElapsedColumn(), console=console, transient=True)
+
+    @contextmanager
+    def bar(label: str, total: int | None) -> Iterator[Advance]:
+        task = bars.add_task(printable(label), total=total)
+        bars.start()
+        try:
+            yield lambda amount: bars.advance(task, amount)
+        finally:
+            bars.remove_task(task)
+            if not bars.tasks:  # results are printed between stages, with no bars in the way
+                bars.stop()
+
+    @contextmanager
+    def logged(label: str, total: int | None) -> Iterator[Advance]:
+        start = monotonic()
+        yield lambda amount: None
+        if (seconds := monotonic() - start) > LOGGED_AFTER_SECONDS:
+            remark(f"{label}: {seconds:.1f} s")
+
+    with shown_by(bar if console.is_terminal and not quiet else logged):
+        yield

@@ -1,0 +1,9 @@
+"""Find and explain the structural roles of nodes in a graph.
+
+The public names are listed in `__init__.pyi`. Each is imported on first use, so that the command
+line starts without numpy, numba or scikit-learn.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

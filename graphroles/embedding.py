@@ -1,0 +1,199 @@
+"""Runs a recipe's stages on a graph, and checks what each hands back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .arrays import Array, Matrix, State
+from .errors import GraphRolesError, PluginError
+from .graph import Graph
+from .method import Recipe
+from .progress import track
+from .run import Run
+from .sampling import Groups, Sample, strata
+from .stages import FeatureEncoder, Stage, WalkEncoder, Walks
+
+DEFAULT_WALK_WIDTH = 128
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedRows:
+    """Vectors that are computed from feature rows when indexed, so no one need hold them all."""
+
+    features: Matrix
+    stage: FeatureEncoder | Walks
+    states: dict[str, State]
+    width: int | None
+
+    def __getitem__(self, rows: slice | Array) -> Array:
+        features, state = self.features[rows], self.states[self.stage.kind]
+        with blamed(self.stage):
+            if isinstance(self.stage, FeatureEncoder):
+                vectors = self.stage.transform(features, state)
+            else:
+                vectors = self.stage.place(features, state, self.states["encoder"]["vectors"])
+            return _as_vectors(vectors, features.shape[0], self.width)
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """The vectors of a result's nodes."""
+
+    vectors: Array | PlacedRows
+    """Index it with a slice or an array of rows. It can be sent to workers."""
+    width: int
+    groups: Groups
+    """Which rows are equal."""
+    strata: Array
+    states: dict[str, State] = field(default_factory=dict)
+
+    def gather(self, run: Run) -> Array:
+        """All vectors as one array. Each distinct row is placed once, so equals stay identical."""
+        if isinstance(self.vectors, np.ndarray):
+            return self.vectors
+        leaders, of_node = self.groups.leaders, self.groups.of_node
+        vectors = np.empty((len(of_node), self.width), np.float32)
+        done = 0
+        for block in run.map(_rows_of, len(leaders), self.vectors, leaders, label="Placing nodes"):
+            vectors[leaders[done : done + len(block)]] = block
+            done += len(block)
+        followers = np.flatnonzero(leaders[of_node] != np.arange(len(of_node)))
+        for rows in np.array_split(followers, len(followers) // 8192 + 1):
+            vectors[rows] = vectors[leaders[of_node[rows]]]
+        return vectors
+
+
+def _rows_of(block: slice, vectors: PlacedRows, rows: Array) -> Array:
+    return vectors[rows[block]]
+
+
+@contextmanager
+def timed(seconds: dict[str, float], name: str, label: str = "") -> Iterator[None]:
+    start = perf_counter()
+    with track(label):
+        yield
+    seconds[name] = seconds.get(name, 0) + perf_counter() - start
+
+
+@contextmanager
+def blamed(stage: Stage) -> Iterator[None]:
+    """Name the plugin whose code failed."""
+    try:
+        yield
+    except (GraphRolesError, MemoryError):
+        raise
+    except Exception as error:
+        where = f"The {stage.kind} stage {stage.name!r} of the plugin {type(stage).__module__}"
+        raise PluginError(f"{where} failed: {type(error).__name__}: {error}") from error
+
+
+def compute_embedding(
+    graph: Graph,
+    nodes: Array,
+    recipe: Recipe,
+    run: Run,
+    seconds: dict[str, float],
+    fitted: dict[str, State] | None = None,
+) -> Embedding:
+    """Embed `nodes`, with the whole graph as context. `fitted` is a saved model's states."""
+    if not recipe.structural and (order := _order_by_id(graph.ids)) is not None:
+        # These stages see node numbers, which must not depend on the order that rows came in.
+        graph, nodes = graph.reordered(order), np.argsort(order)[nodes]
+    states = dict(fitted or {})
+    features = None
+    if stage := recipe.features:
+        with timed(seconds, "features", "Features"), blamed(stage):
+            if fitted is None:
+                states["features"] = stage.fit(graph, run)
+            features = _as_rows(stage.compute(graph, states["features"], run), graph.node_count)
+    if not recipe.places_rows:
+        vectors = _take(_encode_walks(graph, features, recipe, run, seconds)[0], nodes)
+        return Embedding(vectors, vectors.shape[1], Groups.of(vectors), strata(graph)[nodes])
+
+    with timed(seconds, "features", "Merging equal nodes"):
+        features, kinds = _take(features, nodes), strata(graph)[nodes]
+        groups = Groups.of(features)
+    placer = recipe.walks or recipe.encoder
+    assert isinstance(placer, Walks | FeatureEncoder)
+    if fitted is None:
+        with timed(seconds, "features"):
+            size = placer.sample_size if isinstance(placer, Walks) else placer.representatives
+            chosen, weights, _ = groups.cover(kinds, size)
+            degrees = groups.largest(graph.degrees[nodes])[chosen]
+            sample = Sample(features[groups.leaders[chosen]], weights, degrees)
+        if isinstance(placer, Walks):
+            vectors, states["walks"] = _encode_walks(graph, sample.features, recipe, run, seconds)
+            states["encoder"] = {"vectors": vectors}
+        else:
+            with timed(seconds, "encoder", "Fitting the encoder"), blamed(placer):
+                states["encoder"] = placer.fit(sample, run)
+    with timed(seconds, "placing"):
+        placed = PlacedRows(features, placer, states, run.dimensions)
+        width = placed[groups.leaders[:1]].shape[1]
+        embedding = Embedding(replace(placed, width=width), width, groups, kinds, states)
+        return embedding if run.cluster else replace(embedding, vectors=embedding.gather(run))
+
+
+def _encode_walks(
+    graph: Graph, features: Matrix | None, recipe: Recipe, run: Run, seconds: dict[str, float]
+) -> tuple[Array, State]:
+    walks, encoder = recipe.walks, recipe.encoder
+    assert walks is not None and isinstance(encoder, WalkEncoder)
+    run = replace(run, dimensions=(width := run.dimensions or DEFAULT_WALK_WIDTH))
+    count = graph.node_count if features is None else features.shape[0]
+    with timed(seconds, "walks", "Preparing walks"), blamed(walks):
+        walker = walks.walker(graph, features, run)
+        if walker.size != count:
+            raise ValueError(f"its walker has {walker.size} states, not {count}")
+        if walker.tokens is not None and (len(walker.tokens) != count or walker.tokens.min() < 0):
+            raise ValueError(f"its tokens must be {count} integers, none negative")
+        walker.sentences(np.arange(min(count, 16)), 4, run.seed)  # a bad walk is this stage's fault
+        joined = None if walker.joined is None else _as_vectors(walker.joined, count, None)
+    room = width - (0 if joined is None else joined.shape[1])
+    with timed(seconds, "encoder", "Encoding walks"), blamed(encoder):
+        encoded = encoder.encode(walker, replace(run, dimensions=room))
+        vectors = _as_vectors(encoded, walker.token_count, room)
+    if walker.tokens is not None:
+        vectors = vectors[walker.tokens]
+    return vectors if joined is None else np.hstack([vectors, joined]), walker.state
+
+
+def _order_by_id(ids: Array) -> Array | None:
+    """None if the ids ascend already."""
+    keys = ids.astype(np.dtypes.StringDType()) if ids.dtype == object else ids
+    return None if (keys[:-1] <= keys[1:]).all() else np.argsort(keys, kind="stable")
+
+
+def _take(rows: Matrix, nodes: Array) -> Matrix:
+    everyone = len(nodes) == rows.shape[0] and (nodes[:-1] < nodes[1:]).all()
+    return rows if everyone else rows[nodes]
+
+
+def _as_rows(matrix: Any, count: int) -> Matrix:
+    if sparse.issparse(matrix):
+        matrix = sparse.csr_array(matrix, dtype=np.float32)
+        values = matrix.data
+    else:
+        matrix = values = np.ascontiguousarray(matrix, np.float32)
+    if matrix.ndim != 2 or matrix.shape[0] != count:
+        raise ValueError(f"it returned the shape {matrix.shape}, not a matrix of {count} rows")
+    if values.size and not (np.isfinite(values.min()) and np.isfinite(values.max())):
+        raise ValueError("it returned NaN or infinity")
+    return matrix
+
+
+def _as_vectors(matrix: Any, count: int, width: int | None) -> Array:
+    """Zeros fill the columns for which the data has no signal."""
+    rows = _as_rows(matrix, count)
+    vectors: Array = rows.toarray() if sparse.issparse(rows) else rows
+    width = width or max(vectors.shape[1], 1)
+    if (spare := width - vectors.shape[1]) < 0:
+        raise ValueError(f"it returned {vectors.shape[1]} columns where {width} were asked for")
+    return np.pad(vectors, ((0, 0), (0, spare))) if spare else vectors

@@ -1,0 +1,42 @@
+"""A stage's options: declared, documented and checked in one place."""
+
+from dataclasses import Field, field, fields
+from typing import Annotated, Any, TypeVar, get_type_hints
+
+from .errors import OptionError
+
+T = TypeVar("T")
+
+
+def option(
+    default: T,
+    help: str,
+    *,
+    at_least: float | None = None,
+    above: float | None = None,
+    at_most: float | None = None,
+) -> T:
+    """Declare an option of a stage. Its annotation is the type that given values must have."""
+    bounds = {"ge": at_least, "gt": above, "le": at_most}
+    return field(default=default, metadata={"help": help, "bounds": bounds})
+
+
+def declared(stage: Any) -> dict[str, Field[Any]]:
+    return {each.name: each for each in fields(stage)}
+
+
+def checked(stage: Any, name: str, value: Any) -> Any:
+    """`value`, which may be text from the command line, as the type that the option declares."""
+    import pydantic
+
+    kind = get_type_hints(type(stage))[name]
+    bounds = declared(stage)[name].metadata.get("bounds", {})
+    adapter: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(
+        Annotated[kind, pydantic.Field(**bounds)], config={"allow_inf_nan": False}
+    )
+    listed = isinstance(value, str) and isinstance(getattr(stage, name), tuple)
+    try:
+        return adapter.validate_python(value.split(",") if listed else value)
+    except pydantic.ValidationError as error:
+        reason = error.errors()[0]["msg"].replace("Input", "it", 1)
+        raise OptionError(f"The option {name} can't be {value!r}: {reason}.") from None

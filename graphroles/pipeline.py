@@ -1,0 +1,195 @@
+"""The main job: a graph in, vectors and explained roles out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array
+from .embedding import compute_embedding, timed
+from .errors import InputError, OptionError, PluginError, suggest
+from .graph import Graph
+from .method import Method, Recipe, resolve
+from .model import Model
+from .result import Result
+from .roles.records import Previous
+from .run import Run, usable_cores
+from .threads import single_threaded_libraries
+
+DEFAULT_METHOD = "signature"
+MAX_DIMENSIONS = 4096  # the widest vector that Neo4j can index
+MAX_ROLES = 1000
+
+
+@dataclass(frozen=True)
+class Job:
+    """The choices for a run, checked before any data is read."""
+
+    recipe: Recipe
+    run: Run
+    roles: int | str | None
+    model: Model | None
+
+    @classmethod
+    def plan(
+        cls,
+        method: Method | str | None = None,
+        *,
+        dimensions: int | None = None,
+        roles: int | str | None = "auto",
+        seed: int = 0,
+        threads: int | None = None,
+        preset: str | None = None,
+        model: Model | str | Path | None = None,
+        scheduler: str | None = None,
+        **options: Any,
+    ) -> Job:
+        if model is not None:
+            model = model if isinstance(model, Model) else Model.load(model)
+            _refuse_changes(model, method, dimensions, preset, options)
+            method, dimensions = method or model.settings["method"], model.settings["dimensions"]
+            options = model.settings["options"]
+        recipe = resolve(method or DEFAULT_METHOD, preset, **options)
+        for stage in recipe.stages:
+            stage.check()
+        dimensions = recipe.method.dimensions if dimensions is None else dimensions
+        if roles not in ("auto", "none", None):
+            roles = _whole("roles (unless auto or none)", roles, 1, MAX_ROLES)
+        run = Run(
+            None if dimensions is None else _whole("dimensions", dimensions, 1, MAX_DIMENSIONS),
+            _whole("seed", seed, 0, 2**32 - 1),
+            usable_cores() if threads is None else _whole("threads", threads, 1, 1024),
+            _connect(scheduler, recipe),
+        )
+        return cls(recipe, run, None if roles == "none" else roles, model)
+
+    def execute(
+        self, graph: Graph, write_label: str | None = None, previous: Previous | None = None
+    ) -> Result:
+        if not isinstance(graph, Graph):
+            raise InputError(f"Expected a Graph, not {type(graph).__name__}. See Graph.from_edges.")
+        notes = self._ignored(graph)
+        graph, nodes = self._oriented(graph), _labelled(graph, write_label)
+        if "attributes" in self.recipe.uses and not graph.attributes:
+            raise InputError(_needs_attributes(self.recipe, graph))
+        seconds: dict[str, float] = {}
+        with single_threaded_libraries():
+            fitted = self.model.states if self.model else None
+            embedding = compute_embedding(graph, nodes, self.recipe, self.run, seconds, fitted)
+            result = Result(graph, nodes, embedding, self.recipe, self.run, self.roles, write_label)
+            result.seconds, result.notes = seconds, notes
+            if self.model is None:
+                _refuse_collapse(result)
+            if self.roles is not None:
+                from .roles.assign import assign_roles
+
+                with timed(seconds, "roles", "Finding roles"):
+                    result.assignment = assign_roles(result, previous, self.model)
+        return result
+
+    def _oriented(self, graph: Graph) -> Graph:
+        wanted = not graph.direction_optional or self.recipe.method.follows_direction
+        if self.model:
+            wanted = self.model.settings["directed"]
+            if wanted and not graph.directed:
+                raise InputError("The model was fitted on a directed graph. Read this one as such.")
+        return graph if wanted and "direction" in self.recipe.uses else graph.undirected()
+
+    def _ignored(self, graph: Graph) -> list[str]:
+        given = {
+            "direction": graph.directed and not graph.direction_optional,
+            "weights": graph.weights is not None,
+            "attributes": bool(graph.attributes),
+        }
+        name, used = self.recipe.method.name, self.recipe.uses
+        return [f"{name} ignores {what}." for what in given if given[what] and what not in used]
+
+
+def embed(
+    graph: Graph,
+    method: Method | str | None = None,
+    *,
+    dimensions: int | None = None,
+    roles: int | str | None = "auto",
+    seed: int = 0,
+    threads: int | None = None,
+    preset: str | None = None,
+    model: Model | str | Path | None = None,
+    write_label: str | None = None,
+    previous: Previous | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> Result:
+    """Embed every node, cluster the vectors into roles, and explain each role.
+
+    `method` defaults to signature, or to the method of `model`. `roles` is "auto", a number, or
+    None to skip clustering. Further keywords are the method's options, and `features`, `walks` or
+    `encoder` to swap a stage. `write_label` keeps only that label's nodes, with the whole graph as
+    their context. `previous` is an earlier run's roles, whose numbers and names are kept.
+    """
+    job = Job.plan(
+        method,
+        dimensions=dimensions,
+        roles=roles,
+        seed=seed,
+        threads=threads,
+        preset=preset,
+        model=model,
+        scheduler=scheduler,
+        **options,
+    )
+    return job.execute(graph, write_label, previous)
+
+
+def _whole(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise OptionError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
+    return int(value)
+
+
+def _connect(scheduler: str | None, recipe: Recipe) -> Any:
+    if scheduler is None:
+        return None
+    from .cluster import Cluster
+
+    return Cluster.connect(scheduler, recipe)
+
+
+def _refuse_changes(
+    model: Model, method: Any, dimensions: int | None, preset: str | None, options: dict[str, Any]
+) -> None:
+    name, width = model.settings["method"], model.settings["dimensions"]
+    differs = getattr(method, "name", method) not in (None, name) or dimensions not in (None, width)
+    if differs or preset or any(value is not None for value in options.values()):
+        raise OptionError(
+            f"The model is {name} with {width} dimensions, and fixes its options. "
+            "Leave those choices out, or fit a new model."
+        )
+
+
+def _labelled(graph: Graph, label: str | None) -> Array:
+    if label is None:
+        return np.arange(graph.node_count)
+    if not len(nodes := np.flatnonzero(graph.has_label(label))):
+        remedy = suggest(label, graph.label_names)
+        raise InputError(f"No selected node has the label {label!r}. {remedy}")
+    return nodes
+
+
+def _needs_attributes(recipe: Recipe, graph: Graph) -> str:
+    usable = f" It could use: {', '.join(graph.property_names)}." if graph.property_names else ""
+    return f"{recipe.method.name} needs node attributes: give --attribute or --text.{usable}"
+
+
+def _refuse_collapse(result: Result) -> None:
+    degrees, leaders = result.graph.degrees[result.nodes], result.embedding.groups.leaders
+    probes = np.r_[degrees.argmin(), degrees.argmax(), leaders[:1024]]
+    if degrees.min() < degrees.max() and not np.ptp(result.embedding.vectors[probes], axis=0).any():
+        raise PluginError(
+            f"{result.method} gave every node the same vector, although their degrees differ. "
+            "Try other options or another method."
+        )

@@ -1,0 +1,125 @@
+"""What a run gives back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .arrays import Array
+from .embedding import Embedding
+from .errors import OptionError
+from .graph import Graph
+from .method import Recipe
+from .model import Model
+from .roles.records import Assignment, Previous, Role
+from .run import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(eq=False, repr=False)
+class Result:
+    """Row `i` of every array belongs to node `nodes[i]` of the graph.
+
+    That is node `i` itself, unless `write_label` kept only some of the nodes.
+    """
+
+    graph: Graph
+    nodes: Array
+    embedding: Embedding
+    recipe: Recipe
+    run: Run
+    role_count: int | str | None
+    """What was asked for: "auto", a number or None."""
+    write_label: str | None = None
+    assignment: Assignment | None = None
+    seconds: dict[str, float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """What the user should know, such as input that the method ignored."""
+
+    def __repr__(self) -> str:
+        shape = f"{len(self.nodes):,} nodes, {self.dimensions} dimensions"
+        return f"<Result of {self.method}: {shape}, {len(self.profiles)} roles>"
+
+    @property
+    def method(self) -> str:
+        return self.recipe.method.name
+
+    @property
+    def dimensions(self) -> int:
+        return self.embedding.width
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Everything that was chosen, in a form that JSON can hold."""
+        chosen = {"method": self.method, "dimensions": self.dimensions, "seed": self.run.seed}
+        scope = {"directed": self.graph.directed, "write_label": self.write_label}
+        return chosen | scope | {"roles": self.role_count, "options": self.recipe.settings}
+
+    @cached_property
+    def ids(self) -> Array:
+        ids: Array = self.graph.ids[self.nodes]
+        return ids
+
+    @cached_property
+    def vectors(self) -> Array:
+        """float32. After a run on a cluster, reading this gathers every vector here."""
+        return self.embedding.gather(self.run)
+
+    @property
+    def roles(self) -> Array | None:
+        return self.assignment.roles if self.assignment else None
+
+    @property
+    def outlier_scores(self) -> Array | None:
+        return self.assignment.outlier_scores if self.assignment else None
+
+    @property
+    def profiles(self) -> list[Role]:
+        return self.assignment.profiles if self.assignment else []
+
+    @property
+    def role_names(self) -> Array | None:
+        if self.assignment is None:
+            return None
+        names = np.empty(self.assignment.next_number, object)
+        for role in self.profiles:
+            names[role.number] = role.name
+        named: Array = names[self.assignment.roles]
+        return named
+
+    @property
+    def model(self) -> Model:
+        """The fitted method, to apply to another graph in the same vector space."""
+        if not self.recipe.structural:
+            raise OptionError(unsaveable(self.recipe))
+        found = self.assignment
+        centres, radii = (found.centres, found.radii) if found else (np.empty(0), np.empty(0))
+        return Model(self.settings, self.embedding.states, self.profiles, centres, radii)
+
+    def follow(self, previous: Previous) -> None:
+        """Find the roles again, starting from an earlier run's."""
+        from .roles.assign import assign_roles
+
+        self.assignment = assign_roles(self, previous)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each node: `id`, the role columns if there are roles, and `embedding`."""
+        import pandas as pd
+
+        columns: dict[str, Any] = {"id": self.ids}
+        if self.assignment:
+            scores = self.outlier_scores
+            columns |= {"role": self.roles, "role_name": self.role_names, "outlier_score": scores}
+        return pd.DataFrame(columns | {"embedding": list(self.vectors)})
+
+
+def unsaveable(recipe: Recipe) -> str:
+    return (
+        f"With these options, {recipe.method.name} learns a vector for each node, so it has no "
+        "model for another graph. Use a structural method with its default settings."
+    )

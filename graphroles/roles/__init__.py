@@ -1,0 +1,1 @@
+"""From vectors to roles: clustering, keeping numbers stable, measuring and naming."""

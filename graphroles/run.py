@@ -1,0 +1,79 @@
+"""The settings of one run, and the one place where work is cut into blocks and executed."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from .progress import track
+
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+    from .cluster import Cluster
+
+T = TypeVar("T")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Run:
+    """What every stage is told: the width to produce, the seed, and how to run blocks."""
+
+    dimensions: int | None = None
+    seed: int = 0
+    threads: int = field(default_factory=usable_cores)
+    cluster: Cluster | None = None
+
+    @property
+    def local(self) -> Run:
+        """The same run on this machine's threads, for blocks that fill a shared array."""
+        return replace(self, cluster=None)
+
+    def map(
+        self, work: Callable[..., T], count: int, *shared: Any, size: int = 8192, label: str = ""
+    ) -> Iterator[T]:
+        """Yield `work(block, *shared)` for consecutive slices of `range(count)`, in order.
+
+        Blocks depend on `size` alone, so results don't depend on the number of threads or
+        workers. Only a few results are ever waiting, so they can be consumed as a stream.
+        """
+        blocks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
+        execute = self.cluster.map if self.cluster else self._map_threads
+        with track(label, count) as advance, closing(execute(work, blocks, shared)) as results:
+            for block, result in zip(blocks, results, strict=True):
+                advance(block.stop - block.start)
+                yield result
+
+    def _map_threads(
+        self, work: Callable[..., T], blocks: list[slice], shared: tuple[Any, ...]
+    ) -> Generator[T, None, None]:
+        if self.threads == 1 or len(blocks) == 1:
+            yield from (work(block, *shared) for block in blocks)
+            return
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            yield from in_order(
+                (pool.submit(work, block, *shared) for block in blocks), ahead=4 * self.threads
+            )
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def in_order(futures: Iterator[Any], ahead: int) -> Iterator[Any]:
+    """The results of lazily submitted futures, with at most `ahead` of them outstanding."""
+    waiting: deque[Any] = deque()
+    for future in futures:
+        waiting.append(future)
+        if len(waiting) >= ahead:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()

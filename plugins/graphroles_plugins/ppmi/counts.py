@@ -1,0 +1,86 @@
+"""Co-occurrences, a row at a time: each row comes from short walks that start at its own node."""
+
+import numpy as np
+from scipy import sparse
+
+from graphroles import Array, Matrix, Run, Walker, kernel
+
+STEPS_PER_BLOCK = 2**19
+
+
+def cooccurrences(walker: Walker, samples: int, window: int, contexts: int, run: Run) -> Matrix:
+    """Tokens by tokens. As in Skip-Gram, a meeting counts less the more steps it took."""
+    size = max(STEPS_PER_BLOCK // (samples * window), 1)
+    settings = walker, walker.token_count, samples, window, contexts, run.seed
+    blocks = run.map(_count_block, walker.size, *settings, size=size, label="Walking")
+    counts = sparse.vstack(list(blocks), format="csr")
+    if walker.tokens is None:
+        return counts
+    members = np.ones(walker.size, np.float32), (walker.tokens, np.arange(walker.size))
+    return sparse.csr_array(members) @ counts
+
+
+def to_ppmi(counts: Matrix) -> Matrix:
+    """In place. The power 0.75 is Skip-Gram's, and keeps rare contexts from dominating."""
+    popularity = counts.sum(axis=0, dtype=np.float64) ** 0.75
+    _log_ratios(counts.indptr, counts.indices, counts.data, popularity / max(popularity.sum(), 1))
+    return counts
+
+
+def _count_block(
+    block: slice, walker: Walker, tokens: int, samples: int, window: int, contexts: int, seed: int
+) -> Matrix:
+    starts = np.repeat(np.arange(block.start, block.stop), samples)
+    walks = walker.sentences(starts, window + 1, seed, block.start)
+    indptr, indices, counts = _count(walks, samples, tokens, contexts)
+    arrays = counts[: indptr[-1]].copy(), indices[: indptr[-1]].copy(), indptr
+    return sparse.csr_array(arrays, shape=(block.stop - block.start, tokens))
+
+
+@kernel
+def _count(walks: Array, samples: int, tokens: int, contexts: int) -> tuple[Array, Array, Array]:
+    rows, length = len(walks) // samples, walks.shape[1]
+    indptr = np.zeros(rows + 1, np.int32)
+    indices = np.empty(rows * min(contexts, tokens), np.int32)
+    counts = np.empty(len(indices), np.float32)
+    totals = np.zeros(tokens, np.int32)
+    met = np.empty(samples * length + 1, np.int32)
+    tally = np.zeros(256, np.int32)
+    filled = 0
+    for row in range(rows):
+        distinct = 0
+        for walk in range(row * samples, (row + 1) * samples):
+            for step in range(1, length):
+                token = walks[walk, step]
+                if token < 0:
+                    break
+                met[distinct] = token
+                distinct += totals[token] == 0
+                totals[token] += length - step
+        # The smallest total that is kept, and how many with just that total fit.
+        tally[:] = 0
+        for place in range(distinct):
+            tally[min(totals[met[place]], 255)] += 1
+        floor, room = 255, contexts
+        while floor > 0 and tally[floor] < room:
+            room -= tally[floor]
+            floor -= 1
+        for place in range(distinct):
+            total, totals[met[place]] = totals[met[place]], 0
+            if min(total, 255) > floor or (min(total, 255) == floor and room > 0):
+                room -= min(total, 255) == floor
+                indices[filled], counts[filled] = met[place], total
+                filled += 1
+        indptr[row + 1] = filled
+    return indptr, indices, counts
+
+
+@kernel
+def _log_ratios(indptr: Array, indices: Array, counts: Array, expected: Array) -> None:
+    for row in range(len(indptr) - 1):
+        total = 0.0
+        for entry in range(indptr[row], indptr[row + 1]):
+            total += counts[entry]
+        for entry in range(indptr[row], indptr[row + 1]):
+            # A soft floor at zero: on small graphs, a hard one would empty whole rows.
+            counts[entry] = np.log1p(counts[entry] / (total * expected[indices[entry]]))

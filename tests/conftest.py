@@ -1,0 +1,42 @@
+import os
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+import protocol
+from graphroles_cli.main import main
+
+settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_home(tmp_path_factory):
+    """No test may reach a user's database, be it named in the environment or the local one."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        patch.setenv("GRAPHROLES_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public graphs."""
+    if not protocol.DATA.is_dir():
+        pytest.skip("the public graphs are absent: point GRAPHROLES_DATA at them")
+    return protocol.DATA
+
+
+@pytest.fixture
+def cli():
+    """Runs the command line in this process. A crash is raised, so an exit code is never one."""
+
+    def run(*arguments, code=0, **keywords):
+        words = [str(argument) for argument in arguments]
+        result = CliRunner().invoke(main, words, catch_exceptions=False, **keywords)
+        assert result.exit_code == code, result.output
+        return result
+
+    return run
