@@ -1,0 +1,49 @@
+"""Skip-Gram (Mikolov et al., NeurIPS 2013), which the papers train on their walks."""
+
+from __future__ import annotations
+
+import graphroles
+from graphroles import option
+
+MAX_PAIRS = 3e11  # more than a day's training on a few cores
+
+
+class SkipGram(graphroles.WalkEncoder):
+    """Trains gensim's Word2Vec on the walks. Much slower than ppmi; repeatable on one thread."""
+
+    name = "skipgram"
+    walk_count: int = option(10, "Walks from each node.", at_least=1)
+    walk_length: int = option(80, "Nodes in a walk.", at_least=2, at_most=10_000)
+    window: int = option(10, "Steps within which two nodes count as met.", at_least=1)
+    epochs: int = option(1, "Passes over the walks.", at_least=1)
+    negative: int = option(5, "Negative samples for each pair, or 0 for none.", at_least=0)
+    hierarchical: bool = option(False, "Train by hierarchical softmax, beside any negatives.")
+
+    def check(self) -> None:
+        if not self.negative and not self.hierarchical:
+            raise graphroles.OptionError(
+                "With negative=0, skipgram has nothing to train. Set hierarchical=true as well."
+            )
+
+    def memory(self, nodes: int, edges: int, dimensions: int) -> float:
+        reach = min(self.window, self.walk_length)
+        if (pairs := nodes * self.walk_count * self.walk_length * reach * self.epochs) > MAX_PAIRS:
+            raise graphroles.LimitError(
+                f"skipgram would train on {pairs:.0e} pairs for {nodes:,} nodes, which takes days. "
+                "Use the default preset and encoder, or fewer walks and epochs."
+            )
+        layers = 1 + bool(self.negative) + self.hierarchical
+        return 1e8 + nodes * (4 * dimensions * layers + 250 + 600 * self.hierarchical)
+
+    def repeats(self, threads: int) -> bool:
+        return threads == 1
+
+    def encode(self, walker: graphroles.Walker, run: graphroles.Run) -> graphroles.Array:
+        from .training import train
+
+        return train(self, walker, run)
+
+
+@graphroles.hookimpl
+def graphroles_encoders() -> list[graphroles.WalkEncoder]:
+    return [SkipGram()]
