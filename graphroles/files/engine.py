@@ -1,0 +1,35 @@
+"""A private DuckDB, and quoting for it."""
+
+import glob
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+
+Connection = Any
+
+
+@contextmanager
+def engine(threads: int | None = None) -> Iterator[Connection]:
+    """It downloads nothing, and spills to a temporary folder rather than the current one."""
+    with TemporaryDirectory(prefix="graphroles-") as folder:
+        config: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "temp_directory": folder,
+        }
+        with duckdb.connect(config=config | ({"threads": threads} if threads else {})) as sql:
+            sql.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+            yield sql
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def file_literal(path: Path, pattern: str = "") -> str:
+    """DuckDB would take `*` or `[` for a pattern, and a relative name for an address."""
+    return literal(glob.escape(str(path.absolute())) + pattern)

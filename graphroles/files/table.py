@@ -1,0 +1,162 @@
+"""One file as a DuckDB table, with errors that point back at its lines."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from ..errors import InputError, suggest
+from .columns import Column, named
+from .engine import Connection, file_literal, literal
+from .layout import COMMENT, WHITESPACE, WORD, Layout, find_layout, is_gzip
+
+NOT_TEXT = "isn't UTF-8 text. Save it as CSV in UTF-8, or name it .gz or .parquet if it is one."
+LONGEST_LINE = 2**23
+
+
+@dataclass
+class Table:
+    """Its SQL columns are `row`, which keeps the file's order, and `c0`, `c1`, and so on."""
+
+    sql: Connection
+    name: str
+    path: Path
+    columns: list[Column]
+    layout: Layout | None = None
+    """None for Parquet, whose columns have names and types already."""
+
+    @classmethod
+    def read(
+        cls, sql: Connection, name: str, path: Path, is_header: Callable[[list[str]], bool]
+    ) -> "Table":
+        with _explained(path):
+            if path.is_dir() or path.suffix.lower() in (".parquet", ".pq"):
+                return cls._from_parquet(sql, name, path)
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path} can be read only once. Save it as a file first.")
+            return cls._from_text(sql, name, find_layout(sql, path, is_header))
+
+    @classmethod
+    def _from_parquet(cls, sql: Connection, name: str, path: Path) -> "Table":
+        path.stat()
+        files = file_literal(path, "/*.parquet" if path.is_dir() else "")
+        source = f"read_parquet({files}, hive_partitioning = false)"
+        headers = [row[0] for row in sql.execute(f"DESCRIBE FROM {source}").fetchall()]
+        columns = _columns(headers)
+        renamed = f"{source} AS file({', '.join(column.sql for column in columns)})"
+        sql.execute(f"CREATE TABLE {name} AS SELECT row_number() OVER () AS row, * FROM {renamed}")
+        return cls(sql, name, path, columns)
+
+    @classmethod
+    def _from_text(cls, sql: Connection, name: str, layout: Layout) -> "Table":
+        columns = _columns(layout.first)
+        cells = [column.sql for column in columns]
+        alone = f"coalesce({', '.join([*cells[1:], 'spare'])}) IS NULL"
+        blank = f"c0 IS NULL AND {alone}"
+        remark = f"regexp_matches(c0, {literal(COMMENT)}) OR ({len(cells) > 1} AND {alone})"
+        comment = f"CASE WHEN c0 ^@ '#' OR c0 ^@ '%' THEN {remark} END"
+        rows = _words(layout) if layout.delimiter == WHITESPACE else _cells(layout)
+        kept = f"({blank} OR {comment}) IS NOT TRUE"
+        sql.execute(f"CREATE TABLE {name} AS FROM ({rows}) WHERE row = 0 OR {kept}")
+        table = cls(sql, name, layout.path, columns, layout)
+        first = f"line {len(layout.skipped) + 1}"
+        remedy = f"Quote any value that holds {layout.delimiter!r}."
+        table.refuse("row > 0 AND spare IS NOT NULL", f"it has more cells than {first}. {remedy}")
+        if layout.delimiter == WHITESPACE:
+            table.refuse(f"{cells[-1]} IS NULL", f"it has fewer cells than {first}. Fill them in.")
+        if layout.has_header:
+            table.drop_header()
+        return table
+
+    def drop_header(self) -> None:
+        """And its repeats, which files that were joined end to end have."""
+        same = [f"{each.sql} = {literal(each.header)}" for each in self.columns if each.header]
+        self.sql.execute(f"DELETE FROM {self.name} WHERE row = 0 OR {' AND '.join(same)}")
+
+    def rename(self, headers: list[str]) -> None:
+        self.columns = _columns(headers)
+
+    def column(self, name: str, option: str) -> Column:
+        if column := named(self.columns, name):
+            return column
+        remedy = suggest(name, [column.name or column.header for column in self.columns])
+        raise InputError(f"{self.path} has no column {name!r} for {option}. {remedy}")
+
+    def select(self, what: str, rest: str = "") -> Any:
+        return self.sql.execute(f"SELECT {what} FROM {self.name} {rest}")
+
+    def refuse(self, where: str, problem: str, value: str = "NULL") -> None:
+        """Fail on the first row that meets a condition. `problem` gets its `value` for `{value}`."""
+        if found := self.select(f"row, {value}", f"WHERE {where} ORDER BY row LIMIT 1").fetchone():
+            raise self.error(found[0], problem.replace("{value}", repr(found[1])[:80]))
+
+    def error(self, row: int, problem: str) -> InputError:
+        place = f"line {self.layout.line_of(row)}" if self.layout else f"row {row}"
+        return InputError(f"{self.path}, {place}: {problem}")
+
+
+def _columns(headers: list[str]) -> list[Column]:
+    return [Column.parse(header, f"c{place}") for place, header in enumerate(headers)]
+
+
+def _cells(layout: Layout) -> str:
+    """`spare` is anything beyond the last column."""
+    cells = [f"nullif(trim(raw{place}), '')" for place in range(layout.widest + 1)]
+    width = len(layout.first)
+    chosen = ", ".join(f"{cell} AS c{place}" for place, cell in enumerate(cells[:width]))
+    rows = _scan(layout, layout.delimiter, '"', len(cells))
+    return f"SELECT row, {chosen}, coalesce({', '.join(cells[width:])}) AS spare FROM {rows}"
+
+
+def _words(layout: Layout) -> str:
+    quoted = f"list_transform(regexp_extract_all(raw0, {literal(WORD)}), lambda w: trim(w, '\"'))"
+    plain = "list_filter(string_split(replace(raw0, '\t', ' '), ' '), lambda w: w != '')"
+    words = f"CASE WHEN contains(raw0, '\"') THEN {quoted} ELSE {plain} END"
+    width = len(layout.first)
+    chosen = ", ".join(f"words[{place + 1}] AS c{place}" for place in range(width))
+    rows = f"SELECT row, {words} AS words FROM {_scan(layout, chr(1), '', 2)}"
+    return f"SELECT row, {chosen}, words[{width + 1}] AS spare FROM ({rows})"
+
+
+def _scan(layout: Layout, delimiter: str, quote: str, width: int) -> str:
+    """Nothing is left to detection here, which would skip rows and convert ids unasked."""
+    options = {
+        "auto_detect": "false",
+        "header": "false",
+        "hive_partitioning": "false",
+        "columns": str({f"raw{place}": "VARCHAR" for place in range(width)}),
+        "compression": "'gzip'" if is_gzip(layout.path) else "'none'",
+        "delim": literal(delimiter),
+        "quote": literal(quote),
+        "escape": literal(quote),
+        "skip": len(layout.skipped),
+        "max_line_size": LONGEST_LINE,
+        "null_padding": "true",
+        "parallel": "false",  # padding can't otherwise cope with line breaks in quotes
+    }
+    listed = ", ".join(f"{name} = {value}" for name, value in options.items())
+    source = f"read_csv({file_literal(layout.path)}, {listed})"
+    return f"(SELECT row_number() OVER () - 1 AS row, * FROM {source})"
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise InputError(f"{path} {NOT_TEXT}") from None
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Can't read {path}: {cause}.") from None
+    except duckdb.OutOfMemoryException:
+        raise MemoryError from None
+    except duckdb.Error as error:
+        text = str(error)
+        if found := re.search(r"Line: (\d+)\n(?s:.*)\n(.+?)\.?\s*\n+Possible", text):
+            raise InputError(f"{path}, line {found[1]}: {found[2]}. Correct that line.") from None
+        raise InputError(f"Can't read {path}: {text.splitlines()[0]}") from None

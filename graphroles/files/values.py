@@ -1,0 +1,108 @@
+"""Turns a column into typed values: by its header's type, or else by all of its cells."""
+
+import re
+
+from .columns import SQL_TYPES, Column
+from .engine import literal
+from .table import Table
+
+MISSING = "('na', 'n/a', '#n/a', 'nan', 'null', 'none', '\\n', '-')"
+"""How programs spell a missing number. Among text, these are text."""
+# Leading zeros and long runs of digits mark codes, which a number would spoil.
+WHOLE = r"-?(0|[1-9]\d{0,18})"
+DECIMAL = r"[-+]?((0|[1-9]\d*)\.\d*|\.\d+|0|[1-9]\d{0,14})([eE][-+]?\d{1,3})?"
+NUMBERS = rf"\[\s*({DECIMAL}\s*,\s*)*({DECIMAL})?\s*\]"
+TEXTS = r"""\[\s*(("[^"]*"|'[^']*')\s*,?\s*)*\]"""
+THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
+NUMBER_LIKE = r"[-+(]?[$€£]? ?\d[\d.,' ]*[ $€£%)]*"
+
+
+def typed(table: Table, column: Column) -> str:
+    """An SQL expression for the column, whose values Python and Neo4j can hold."""
+    if table.layout is None:
+        return f"{column.sql}::{_storable(table, column)}"
+    if column.kind in SQL_TYPES:
+        return _declared(table, column, SQL_TYPES[column.kind])
+    cell = _number_text(table, column)
+    tests = {
+        "BIGINT": f"{_matches(cell, WHOLE)} AND try_cast({cell} AS BIGINT) IS NOT NULL",
+        "DOUBLE": _matches(cell, DECIMAL),
+        "BOOLEAN": f"lower({cell}) IN ('true', 'false')",
+        "DOUBLE[]": _matches(cell, NUMBERS),
+        "VARCHAR[]": _matches(cell, TEXTS),
+    }
+    if _any(table, f"{cell} IS NOT NULL"):
+        for kind, test in tests.items():
+            if not _any(table, f"{cell} IS NOT NULL AND NOT ({test})"):
+                return f"{cell}::{kind}"
+    return column.sql
+
+
+def as_number(table: Table, column: Column) -> str:
+    """An SQL expression for a column that must hold numbers."""
+    return _declared(table, column, "DOUBLE")
+
+
+def check_not_mixed(table: Table, column: Column) -> None:
+    """A few odd cells would turn a column of numbers into thousands of categories."""
+    if table.layout is None or column.kind:
+        return
+    cell = _number_text(table, column)
+    if table.select(f"avg(({_matches(cell, NUMBER_LIKE)})::INT) > 0.5").fetchone()[0]:
+        remedy = f"Write it like 1234.5, or head the column {column.name}:string if it is text."
+        odd = f"{cell} IS NOT NULL AND try_cast({cell} AS DOUBLE) IS NULL"
+        table.refuse(odd, f"{column.name!r} holds numbers, but {{value}} isn't one. {remedy}", cell)
+
+
+def _declared(table: Table, column: Column, kind: str) -> str:
+    if kind == "VARCHAR":
+        return f"string_split({column.sql}, ';')" if column.is_list else column.sql
+    cell = _number_text(table, column)
+
+    def unfit(text: str) -> str:
+        rounded = f" OR NOT {_matches(text, '[-+]?[0-9]+([.]0*)?')}" if kind == "BIGINT" else ""
+        return f"{text} IS NOT NULL AND (try_cast({text} AS {kind}) IS NULL{rounded})"
+
+    bad = unfit(cell)
+    if column.is_list:
+        cell = f"string_split({cell}, ';')"
+        bad = f"len(list_filter({cell}, lambda part: {unfit('trim(part)')})) > 0"
+    wanted = "a number like 1234.5" if kind == "DOUBLE" else f"of the type {column.kind}"
+    table.refuse(bad, f"{{value}} in {column.name!r} isn't {wanted}. Correct it.", column.sql)
+    return f"{cell}::{kind}{'[]' * column.is_list}"
+
+
+def _number_text(table: Table, column: Column) -> str:
+    """A comma is a decimal one if nothing else is, and if it can't always separate thousands."""
+    text = f"{column.sql}::VARCHAR"
+    cell = f"(CASE WHEN lower({text}) NOT IN {MISSING} THEN {text} END)"
+    decimal = f"{_matches(cell, '-?[0-9]+,[0-9]+')} AND NOT {_matches(cell, THOUSANDS)}"
+    commas = _any(table, f"contains({text}, ',') AND {decimal}")
+    if commas and not _any(table, f"contains({text}, '.')"):
+        return f"replace({cell}, ',', '.')"
+    return cell
+
+
+def _storable(table: Table, column: Column) -> str:
+    """The nearest type that a Neo4j property can have. What has none becomes text."""
+    kind = table.sql.execute(f"DESCRIBE SELECT {column.sql} FROM {table.name}").fetchone()[1]
+    base = re.sub(r"\[\d*\]$", "", kind)
+    nearest = {
+        r"U?(TINYINT|SMALLINT|INTEGER)|BIGINT": "BIGINT",
+        r"FLOAT|DOUBLE|DECIMAL\([\d, ]+\)": "DOUBLE",
+        r"TIMESTAMP(_\w+)?": "TIMESTAMP",
+        r"BOOLEAN|DATE|VARCHAR|TIMESTAMP WITH TIME ZONE": base,
+    }
+    for pattern, storable in nearest.items():
+        if re.fullmatch(pattern, base):
+            return storable + "[]" * (base != kind)
+    fits = base == kind == "UBIGINT" and not _any(table, f"{column.sql} > {2**63 - 1}")
+    return "BIGINT" if fits else "VARCHAR"
+
+
+def _matches(text: str, pattern: str) -> str:
+    return f"regexp_full_match({text}, {literal(pattern)})"
+
+
+def _any(table: Table, condition: str) -> bool:
+    return bool(table.select("1", f"WHERE {condition} LIMIT 1").fetchone())

@@ -1,0 +1,202 @@
+"""A result into a file, block by block, so that no process need hold all the vectors."""
+
+from __future__ import annotations
+
+import gzip
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+from zipfile import ZipFile
+
+import numpy as np
+
+from ..arrays import Array
+from ..atomic import whole_or_absent
+from ..errors import InputError, OptionError
+from .formulas import FORMULA, VECTOR_COLUMN
+
+if TYPE_CHECKING:
+    from ..result import Result
+
+FORMATS = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz", ".npz")
+FOLDER = "/"
+PART = "graphroles-{:010}.parquet"
+BLOCK_VALUES = 2**22
+
+
+def check_output(path: str | Path) -> str:
+    """The format that `path` asks for. Call it early, to fail before the work and not after."""
+    target = Path(path)
+    if os.fspath(path).endswith(("/", os.sep)) or target.is_dir():
+        kind = FOLDER
+        _check_folder(target)
+    elif not (kind := next((end for end in FORMATS if target.name.lower().endswith(end)), "")):
+        raise OptionError(
+            f"Can't tell the format of {path}. End it in {', '.join(FORMATS)}, "
+            "or in / for a folder of Parquet files."
+        )
+    check_writable(target)
+    return kind
+
+
+def check_writable(target: Path) -> None:
+    if not target.parent.is_dir():
+        raise InputError(f"Can't write {target}: there is no folder {target.parent}. Create it.")
+    if not os.access(target.parent, os.W_OK | os.X_OK):
+        raise InputError(f"Can't write {target}: its folder is read-only. Choose another.")
+
+
+def write_file(result: Result, path: str | Path) -> None:
+    """Write ids, roles and vectors as .parquet, .csv, .tsv (either with .gz) or .npz.
+
+    A folder, or a path that ends in `/`, gets Parquet files from the workers themselves, which must
+    all see it. The output appears whole or not at all.
+    """
+    kind = check_output(path)
+    target = Path(path).resolve()
+    with whole_or_absent(target) as draft:
+        if kind == FOLDER:
+            _write_folder(result, draft, target)
+        elif kind == ".npz":
+            _write_npz(result, draft)
+        elif kind == ".parquet":
+            _write_parquet(result, draft)
+        else:
+            _write_text(result, draft, kind)
+
+
+def _blocks(result: Result, work: Any, *shared: Any) -> Iterator[Any]:
+    size = min(BLOCK_VALUES // result.dimensions, 2**16)
+    vectors = result.embedding.vectors
+    return result.run.map(work, len(result.nodes), vectors, *shared, size=size, label="Writing")
+
+
+def _plain_ids(result: Result) -> Array:
+    """Whole numbers stay so, and anything else is text."""
+    ids = result.ids
+    whole = ids.dtype.kind in "iu" or all(type(each) is int and abs(each) < 2**63 for each in ids)
+    if whole:
+        return ids if ids.dtype != object else ids.astype(np.int64)
+    return np.fromiter(map(str, ids), object)
+
+
+def _fields(result: Result) -> dict[str, Any]:
+    """Every column but the vectors."""
+    fields: dict[str, Any] = {"id": _plain_ids(result)}
+    if result.assignment:
+        scores = result.outlier_scores
+        fields |= {"role": result.roles, "role_name": result.role_names, "outlier_score": scores}
+    return fields
+
+
+def _arrow(values: Array) -> Any:
+    import pyarrow as pa
+
+    return pa.array(values, pa.string() if values.dtype == object else None)
+
+
+def _vectors_of(block: slice, vectors: Any) -> Array:
+    return np.ascontiguousarray(vectors[block], "<f4")
+
+
+def _write_npz(result: Result, path: Path) -> None:
+    plural = {f"{name}s": values for name, values in _fields(result).items()}
+    with ZipFile(path, "w") as archive:
+        for name, values in plural.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                plain = values.astype(str) if values.dtype == object else values
+                np.lib.format.write_array(file, plain, allow_pickle=False)
+        with archive.open("vectors.npy", "w", force_zip64=True) as file:
+            shape = (len(result.nodes), result.dimensions)
+            header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+            np.lib.format.write_array_header_1_0(file, header)
+            for vectors in _blocks(result, _vectors_of):
+                file.write(vectors.tobytes())
+
+
+def _table_of(block: slice, vectors: Any, fields: dict[str, Array]) -> Any:
+    import pyarrow as pa
+
+    rows = _vectors_of(block, vectors)
+    embedding = pa.FixedSizeListArray.from_arrays(rows.ravel(), rows.shape[1])
+    columns = {name: _arrow(values[block]) for name, values in fields.items()}
+    return pa.table(columns | {"embedding": embedding})
+
+
+def _parquet_writer(path: Path, table: Any) -> Any:
+    from pyarrow.parquet import ParquetWriter
+
+    # Floats gain nothing from a dictionary, and trying one takes most of the time.
+    return ParquetWriter(path, table.schema, use_dictionary=["role", "role_name"])
+
+
+def _write_parquet(result: Result, path: Path) -> None:
+    tables = _blocks(result, _table_of, _fields(result))
+    with _parquet_writer(path, first := next(tables)) as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table)
+
+
+def _write_part(block: slice, vectors: Any, fields: dict[str, Array], folder: Path) -> None:
+    if not folder.is_dir():
+        raise InputError(f"A worker can't see {folder.parent.parent}. Write to a shared folder.")
+    table = _table_of(block, vectors, fields)
+    part = folder / PART.format(block.start)
+    # Drafts lie outside the folder, so that a worker that is killed leaves nothing in it.
+    with _parquet_writer(draft := folder.with_name(uuid4().hex), table) as writer:
+        writer.write_table(table)
+    draft.replace(part)
+
+
+def _write_folder(result: Result, draft: Path, target: Path) -> None:
+    draft.mkdir()
+    for _ in _blocks(result, _write_part, _fields(result), draft):
+        pass
+    if target.exists():
+        _check_folder(target)
+        shutil.move(target, draft.with_name(uuid4().hex))
+
+
+def _check_folder(target: Path) -> None:
+    """A folder is replaced as a whole, so it may hold nothing but an earlier output."""
+    if target.exists() and not target.is_dir():
+        raise InputError(f"{target} is a file, not a folder. Choose another name.")
+    if target.resolve() == Path.cwd():
+        raise InputError("The output can't replace the current folder. Name a new one.")
+    for entry in target.iterdir() if target.exists() else ():
+        if not (entry.is_file() and re.fullmatch(r"graphroles-\d+\.parquet", entry.name)):
+            raise InputError(
+                f"{target} holds {entry.name!r}, which graphroles didn't write. "
+                "Name a new or empty folder."
+            )
+
+
+def _text_of(block: slice, vectors: Any, fields: dict[str, Array], kind: str) -> bytes:
+    import pyarrow as pa
+    from pyarrow import compute, csv
+
+    columns = {name: _arrow(values[block]) for name, values in fields.items()}
+    for name in [name for name in ("id", "role_name") if name in columns]:
+        text = columns[name].cast(pa.string())
+        columns[name] = compute.replace_substring_regex(text, f"^({FORMULA})", r"'\1")
+    for place, values in enumerate(_vectors_of(block, vectors).T):
+        columns[VECTOR_COLUMN.format(place)] = _arrow(values)
+    delimiter = "\t" if kind.startswith(".tsv") else ","
+    buffer = pa.BufferOutputStream()
+    if block.start == 0:
+        buffer.write(f"{delimiter.join(columns)}\n".encode())
+    options = csv.WriteOptions(include_header=False, delimiter=delimiter)
+    csv.write_csv(pa.table(columns), buffer, options)
+    lines: bytes = buffer.getvalue().to_pybytes()
+    # gzip members can be joined, so each block packs its own.
+    return gzip.compress(lines, 1, mtime=0) if kind.endswith(".gz") else lines
+
+
+def _write_text(result: Result, path: Path, kind: str) -> None:
+    with path.open("wb") as file:
+        file.writelines(_blocks(result, _text_of, _fields(result), kind))
