@@ -147,12 +147,11 @@ class Graph:
         weight: str | None = None,
     ) -> Graph:
         """Build from any networkx graph, in its node order. `weight` names an edge attribute."""
+        weighted = graph.edges(data=weight, default=1)
         return cls.from_edges(
             list(graph.edges()),
             nodes=list(graph),
-            weights=[value for *_, value in graph.edges(data=weight, default=1)]
-            if weight
-            else None,
+            weights=[value for *_, value in weighted] if weight else None,
             attributes=attributes,
             directed=graph.is_directed() if directed is None else directed,
         )
@@ -225,6 +224,13 @@ class Graph:
         from .topology import core_numbers
 
         return _frozen(core_numbers(self.simple.indptr, self.simple.indices))
+
+    def neighbour_means(self, values: Array) -> Array:
+        """Each column's mean over every node's neighbours, as float32 and 0 where there are none."""
+        from .topology import neighbour_means
+
+        table = np.ascontiguousarray(values, np.float32)
+        return neighbour_means(self.simple.indptr, self.simple.indices, table)
 
     def undirected(self) -> Graph:
         """This graph with opposite edges merged."""

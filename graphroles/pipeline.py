@@ -81,14 +81,14 @@ class Job:
             fitted = self.model.states if self.model else None
             embedding = compute_embedding(graph, nodes, self.recipe, self.run, seconds, fitted)
             result = Result(graph, nodes, embedding, self.recipe, self.run, self.roles, write_label)
-            result.seconds, result.notes = seconds, notes
+            result.applied, result.seconds, result.notes = self.model, seconds, notes
             if self.model is None:
                 _refuse_collapse(result)
             if self.roles is not None:
                 from .roles.assign import assign_roles
 
                 with timed(seconds, "roles", "Finding roles"):
-                    result.assignment = assign_roles(result, previous, self.model)
+                    result.assignment = assign_roles(result, previous)
         return result
 
     def _oriented(self, graph: Graph) -> Graph:

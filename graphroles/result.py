@@ -16,6 +16,7 @@ from .method import Recipe
 from .model import Model
 from .roles.records import Assignment, Previous, Role
 from .run import Run
+from .threads import single_threaded_libraries
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +37,8 @@ class Result:
     role_count: int | str | None
     """What was asked for: "auto", a number or None."""
     write_label: str | None = None
+    applied: Model | None = None
+    """The saved model that placed these nodes, if one did."""
     assignment: Assignment | None = None
     seconds: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -97,6 +100,8 @@ class Result:
         """The fitted method, to apply to another graph in the same vector space."""
         if not self.recipe.structural:
             raise OptionError(unsaveable(self.recipe))
+        if self.applied:
+            return self.applied
         found = self.assignment
         centres, radii = (found.centres, found.radii) if found else (np.empty(0), np.empty(0))
         return Model(self.settings, self.embedding.states, self.profiles, centres, radii)
@@ -105,7 +110,9 @@ class Result:
         """Find the roles again, starting from an earlier run's."""
         from .roles.assign import assign_roles
 
-        self.assignment = assign_roles(self, previous)
+        if self.role_count is not None:
+            with single_threaded_libraries():
+                self.assignment = assign_roles(self, previous)
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each node: `id`, the role columns if there are roles, and `embedding`."""

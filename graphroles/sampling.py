@@ -89,8 +89,7 @@ STRATUM_BITS = 6
 
 def strata(graph: Graph) -> Array:
     """A coarse kind for each node: its orders of magnitude, the most telling in the high bits."""
-    simple = graph.simple
-    reach = _neighbour_sums(simple.indptr, simple.indices) / np.maximum(graph.degrees, 1)
+    reach = graph.neighbour_means(graph.degrees[:, None])[:, 0]
     measures = [graph.degrees, np.sqrt(graph.triangles), np.sqrt(reach)]
     if graph.directed:
         measures.insert(1, np.diff(graph.indptr))
@@ -102,15 +101,6 @@ def strata(graph: Graph) -> Array:
             ranks = np.array([by_name.index(names) for names in graph.label_sets])
             keys = keys << STRATUM_BITS | ranks[graph.labels] % 2**STRATUM_BITS
     return keys
-
-
-@kernel
-def _neighbour_sums(indptr: Array, indices: Array) -> Array:
-    sums = np.zeros(len(indptr) - 1)
-    for node in range(len(sums)):
-        for entry in range(indptr[node], indptr[node + 1]):
-            sums[node] += indptr[indices[entry] + 1] - indptr[indices[entry]]
-    return sums
 
 
 @kernel

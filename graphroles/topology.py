@@ -1,4 +1,4 @@
-"""Triangles and core numbers of an undirected graph."""
+"""Triangles, core numbers and means over neighbours."""
 
 import numpy as np
 
@@ -74,3 +74,22 @@ def core_numbers(indptr: Array, indices: Array) -> Array:
             done += 1
         count, level = survivors, level + 1
     return remaining
+
+
+@kernel
+def neighbour_means(indptr: Array, indices: Array, values: Array) -> Array:
+    """Each row's mean over the node's neighbours, or zeros.
+
+    float32 values add up exactly in float64, so the order of the neighbours leaves no trace.
+    """
+    means = np.empty((len(indptr) - 1, values.shape[1]), np.float32)
+    sums = np.empty(values.shape[1])
+    for node in range(len(means)):
+        sums[:] = 0
+        for entry in range(indptr[node], indptr[node + 1]):
+            other = indices[entry]
+            for column in range(len(sums)):
+                sums[column] += values[other, column]
+        for column in range(len(sums)):
+            means[node, column] = sums[column] / max(indptr[node + 1] - indptr[node], 1)
+    return means
