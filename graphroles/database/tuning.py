@@ -1,0 +1,22 @@
+"""How much goes into one transaction, how many run at once, and how long we keep trying."""
+
+READERS = 3
+WRITERS = 4
+
+IDS_PER_SCAN = 500_000
+NODES_PER_READ = 25_000
+NODES_PER_ATTRIBUTE_READ = 2_000
+"""An attribute may be a long text, or a list of a thousand numbers."""
+EDGES_PER_READ = 250_000
+SPARSEST_ID_RANGE = 4
+"""Up to this many ids for each selected node, trying every id beats scanning for them."""
+MOST_QUERY_PASSES = 20
+"""A user's query runs once for each chunk. Past this many, one pass row by row is quicker."""
+
+NODES_PER_WRITE = 5_000
+FLOATS_PER_WRITE = 400_000
+NODES_PER_REMOVAL = 5_000
+
+RETRY_SECONDS = 90.0
+"""Long enough for a server to restart."""
+HEARTBEAT_SECONDS = 20.0

@@ -1,0 +1,1 @@
+"""A real Neo4j Community server on loopback, which needs nothing but pip."""
