@@ -13,6 +13,7 @@ from .arrays import Array
 from .embedding import compute_embedding, timed
 from .errors import InputError, OptionError, PluginError, suggest
 from .graph import Graph
+from .memory import LIBRARIES, peak_memory, require_memory, working_memory
 from .method import Method, Recipe, resolve
 from .model import Model
 from .result import Result
@@ -67,6 +68,11 @@ class Job:
         )
         return cls(recipe, run, None if roles == "none" else roles, model)
 
+    def admit(self, nodes: int, edges: int) -> None:
+        """Refuse, from the counts alone, a graph that this job can't finish."""
+        needed = peak_memory(self.recipe, self.run, nodes, edges) - LIBRARIES
+        require_memory(needed, nodes, edges)
+
     def execute(
         self, graph: Graph, write_label: str | None = None, previous: Previous | None = None
     ) -> Result:
@@ -76,6 +82,8 @@ class Job:
         graph, nodes = self._oriented(graph), _labelled(graph, write_label)
         if "attributes" in self.recipe.uses and not graph.attributes:
             raise InputError(_needs_attributes(self.recipe, graph))
+        counts = graph.node_count, graph.edge_count
+        require_memory(working_memory(self.recipe, self.run, *counts), *counts)
         seconds: dict[str, float] = {}
         with single_threaded_libraries():
             fitted = self.model.states if self.model else None
