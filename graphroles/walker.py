@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -32,9 +32,28 @@ class Walker:
     def over(cls, transitions: Matrix, tokens: Array | None = None) -> Walker:
         """First-order walks: a step follows a row of the matrix, in proportion to its entries."""
         matrix = sparse.csr_array(transitions)
-        indptr = matrix.indptr.astype(np.int64)
-        table = _alias_table(indptr, matrix.indices.astype(np.int32), matrix.data.astype(float))
-        return cls(matrix.shape[0], partial(_walk, indptr, table), tokens)
+        return cls(matrix.shape[0], partial(_walk, *_tables(matrix)), tokens)
+
+    @classmethod
+    def biased(
+        cls, layers: Sequence[Matrix], shares: Array, biases: Sequence[tuple[float, float]]
+    ) -> Walker:
+        """Second-order walks, as in node2vec, that choose a layer before every step.
+
+        `shares` has a row for each state: the relative chances of the layers in which it has an
+        exit. `biases` holds each layer's p and q. A step back weighs 1/p, and one to a state with
+        no link to the previous one 1/q, provided that the previous step is a link of this layer.
+        """
+        totals = np.column_stack([layer.sum(axis=1) for layer in layers])
+        chances = shares * (totals > 0)
+        if all(p == q == 1 for p, q in biases):
+            scales = np.divide(chances, totals, out=np.zeros(totals.shape), where=totals > 0)
+            mixed = (sparse.diags_array(scales[:, i]) @ layer for i, layer in enumerate(layers))
+            return cls.over(layers[0] if len(layers) == 1 else sum(mixed))
+        stack = sparse.csr_array(sparse.vstack(layers)).sorted_indices()
+        links = stack.indices.astype(np.int32), stack.data.astype(float)
+        bounds, factors = chances.cumsum(axis=1, dtype=float), 1 / np.array(biases, float)
+        return cls(len(shares), partial(_biased_walk, *_tables(stack), *links, bounds, factors))
 
     @property
     def token_count(self) -> int:
@@ -57,38 +76,45 @@ class Walker:
 SHARES = 2**30
 
 
+def _tables(matrix: Matrix) -> tuple[Array, Array]:
+    indptr = matrix.indptr.astype(np.int64)
+    table = np.empty((matrix.nnz, 3), np.int32)  # numpy asks for huge pages, and numba doesn't
+    indices, weights = np.asarray(matrix.indices, np.int32), np.asarray(matrix.data, float)
+    _fill_aliases(indptr, indices, weights, table, int(np.diff(indptr).max(initial=0)))
+    return indptr, table
+
+
 @kernel
-def _alias_table(indptr: Array, indices: Array, weights: Array) -> Array:
+def _fill_aliases(indptr: Array, indices: Array, weights: Array, table: Array, most: int) -> None:
     """Vose's method. An entry is its own target's share of `SHARES`, that target, and another."""
-    table = np.empty((len(indices), 3), np.int32)
-    scaled = np.empty(len(indices))
-    pending = np.empty(len(indices), np.int64)
+    scaled, pending = np.empty(most), np.empty(most, np.int64)
     for row in range(len(indptr) - 1):
-        start, stop = indptr[row], indptr[row + 1]
+        start, count = indptr[row], indptr[row + 1] - indptr[row]
         total = 0.0
-        for entry in range(start, stop):
+        for entry in range(start, start + count):
             total += weights[entry]
-        light, heavy = start, stop  # two stacks that grow towards each other
-        for entry in range(start, stop):
-            scaled[entry] = weights[entry] * (stop - start) / total
+        light, heavy = 0, count  # two stacks that grow towards each other
+        for place in range(count):
+            entry = start + place
+            scaled[place] = weights[entry] * count / total
             table[entry, 0] = SHARES
             table[entry, 1] = table[entry, 2] = indices[entry] if total > 0 else -1
-            if scaled[entry] < 1:
-                pending[light] = entry
+            if scaled[place] < 1:
+                pending[light] = place
                 light += 1
             else:
                 heavy -= 1
-                pending[heavy] = entry
-        while light > start and heavy < stop:
+                pending[heavy] = place
+        while light > 0 and heavy < count:
             taker, giver = pending[light - 1], pending[heavy]
-            table[taker, 0], table[taker, 2] = scaled[taker] * SHARES, indices[giver]
+            table[start + taker, 0] = scaled[taker] * SHARES
+            table[start + taker, 2] = indices[start + giver]
             scaled[giver] -= 1 - scaled[taker]
             if scaled[giver] < 1:
                 pending[light - 1] = giver
                 heavy += 1
             else:
                 light -= 1
-    return table
 
 
 @kernel
@@ -107,3 +133,75 @@ def _walk(indptr: Array, table: Array, starts: Array, length: int, seed: int) ->
                     there = table[entry, 1 + ((draw - int(draw)) * SHARES >= table[entry, 0])]
                 walks[walk, step] = there
     return walks
+
+
+@kernel
+def _biased_walk(
+    indptr: Array,
+    table: Array,
+    indices: Array,
+    weights: Array,
+    bounds: Array,
+    factors: Array,
+    starts: Array,
+    length: int,
+    seed: int,
+) -> Array:
+    """Steps are drawn by weight and accepted by bias, so no edge needs a table of its own."""
+    walks = np.empty((len(starts), length), np.int32)
+    draws = 0
+    for walk in range(len(starts)):
+        before, here = -1, int(starts[walk])
+        for step in range(length):
+            walks[walk, step] = here
+            if here < 0 or bounds[here, -1] == 0 or step == length - 1:
+                here = -1
+                continue
+            layer, mark = 0, uniform(seed, draws) * bounds[here, -1]
+            while bounds[here, layer] <= mark:
+                layer += 1
+            draws += 1
+            rows, back, away = layer * len(bounds), factors[layer, 0], factors[layer, 1]
+            if before < 0 or not _linked(indptr, indices, rows + before, here):
+                back = away = 1.0
+            first, count = indptr[rows + here], indptr[rows + here + 1] - indptr[rows + here]
+            there, trials = -1, 0
+            while there < 0 and trials < count:
+                draw = uniform(seed, draws) * count
+                entry = first + int(draw)
+                other = int(table[entry, 1 + ((draw - int(draw)) * SHARES >= table[entry, 0])])
+                bias = _bias(indptr, indices, rows, before, other, back, away)
+                if uniform(seed, draws + 1) * max(1.0, back, away) < bias:
+                    there = other
+                draws, trials = draws + 2, trials + 1
+            if there < 0:  # by now one pass over all the exits costs no more than the refusals did
+                total = 0.0
+                for entry in range(first, first + count):
+                    other = int(indices[entry])
+                    share = weights[entry] * _bias(indptr, indices, rows, before, other, back, away)
+                    total += share
+                    if uniform(seed, draws) * total < share:
+                        there = other
+                    draws += 1
+            before, here = here, there
+    return walks
+
+
+@kernel
+def _bias(
+    indptr: Array, indices: Array, rows: int, before: int, other: int, back: float, away: float
+) -> float:
+    if other == before:
+        return back
+    return 1.0 if away == 1 or _linked(indptr, indices, rows + other, before) else away
+
+
+@kernel
+def _linked(indptr: Array, indices: Array, row: int, target: int) -> bool:
+    low, high = indptr[row], indptr[row + 1]
+    while low < high:
+        middle = (low + high) // 2
+        if indices[middle] == target:
+            return True
+        low, high = (middle + 1, high) if indices[middle] < target else (low, middle)
+    return False

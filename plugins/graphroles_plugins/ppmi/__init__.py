@@ -5,6 +5,9 @@ from __future__ import annotations
 import graphroles
 from graphroles import option
 
+FOR_COMMUNITIES = {"window": 5, "contexts": 96, "nodes_per_dimension": 48.0, "min_rank": 32}
+"""The options of methods that walk the graph itself."""
+
 
 class Ppmi(graphroles.WalkEncoder):
     """Factorises the positive pointwise mutual information of nodes that share walks."""
@@ -16,6 +19,8 @@ class Ppmi(graphroles.WalkEncoder):
     nodes_per_dimension: float = option(
         16.0, "Limits the rank on small graphs, where trailing dimensions are noise.", above=0
     )
+    min_rank: int = option(8, "The rank that even a small graph is given.", at_least=1)
+    power_steps: int = option(2, "Power iterations of the randomised SVD.", at_least=1)
     unit: bool = option(True, "Scale the vectors to unit length.")
 
     def encode(self, walker: graphroles.Walker, run: graphroles.Run) -> graphroles.Array:
@@ -23,10 +28,12 @@ class Ppmi(graphroles.WalkEncoder):
         from .svd import factorise
 
         counts = cooccurrences(walker, self.samples, self.window, self.contexts, run)
-        supported = max(round(walker.token_count / self.nodes_per_dimension), 8)
-        return factorise(
-            to_ppmi(counts), min(run.dimensions or supported, supported), self.unit, run
-        )
+        rank = self._rank(walker.token_count, run.dimensions)
+        return factorise(to_ppmi(counts), rank, self.power_steps, self.unit, run)
+
+    def _rank(self, tokens: int, dimensions: int | None) -> int:
+        supported = max(round(tokens / self.nodes_per_dimension), self.min_rank)
+        return supported if dimensions is None else min(dimensions, supported)
 
 
 @graphroles.hookimpl

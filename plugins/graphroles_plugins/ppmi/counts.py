@@ -41,11 +41,11 @@ def _count_block(
 def _count(walks: Array, samples: int, tokens: int, contexts: int) -> tuple[Array, Array, Array]:
     rows, length = len(walks) // samples, walks.shape[1]
     indptr = np.zeros(rows + 1, np.int32)
-    indices = np.empty(rows * min(contexts, tokens), np.int32)
+    indices = np.empty(rows * min(contexts, tokens) + 1, np.int32)
     counts = np.empty(len(indices), np.float32)
     totals = np.zeros(tokens, np.int32)
     met = np.empty(samples * length + 1, np.int32)
-    tally = np.zeros(256, np.int32)
+    found = np.empty(len(met), np.int32)
     filled = 0
     for row in range(rows):
         distinct = 0
@@ -57,22 +57,34 @@ def _count(walks: Array, samples: int, tokens: int, contexts: int) -> tuple[Arra
                 met[distinct] = token
                 distinct += totals[token] == 0
                 totals[token] += length - step
-        # The smallest total that is kept, and how many with just that total fit.
-        tally[:] = 0
         for place in range(distinct):
-            tally[min(totals[met[place]], 255)] += 1
-        floor, room = 255, contexts
-        while floor > 0 and tally[floor] < room:
-            room -= tally[floor]
-            floor -= 1
+            found[place], totals[met[place]] = totals[met[place]], 0
+        floor, room = _cut(found[:distinct], contexts)
         for place in range(distinct):
-            total, totals[met[place]] = totals[met[place]], 0
-            if min(total, 255) > floor or (min(total, 255) == floor and room > 0):
-                room -= min(total, 255) == floor
-                indices[filled], counts[filled] = met[place], total
-                filled += 1
+            # Written first and kept after, since a branch here can't be predicted.
+            indices[filled], counts[filled] = met[place], found[place]
+            tied = (found[place] == floor) & (room > 0)
+            filled += (found[place] > floor) | tied
+            room -= tied
         indptr[row + 1] = filled
     return indptr, indices, counts
+
+
+@kernel
+def _cut(totals: Array, kept: int) -> tuple[int, int]:
+    """The smallest of the `kept` largest totals, and how many with just that total fit."""
+    low, high, above = 0, 1, 0
+    for place in range(len(totals)):
+        high = max(high, totals[place] + 1)
+    while high - low > 1:
+        middle, reaching = np.int32((low + high) // 2), 0
+        for place in range(len(totals)):
+            reaching += totals[place] >= middle
+        if reaching >= kept:
+            low = int(middle)
+        else:
+            high, above = int(middle), reaching
+    return low, kept - above
 
 
 @kernel

@@ -6,6 +6,8 @@ import graphroles
 from graphroles import option
 
 MAX_PAIRS = 3e11  # more than a day's training on a few cores
+AS_PUBLISHED = {"encoder": "skipgram", "window": 10}
+"""The part of a paper preset that the methods which walk the graph itself share."""
 
 
 class SkipGram(graphroles.WalkEncoder):
@@ -18,6 +20,7 @@ class SkipGram(graphroles.WalkEncoder):
     epochs: int = option(1, "Passes over the walks.", at_least=1)
     negative: int = option(5, "Negative samples for each pair, or 0 for none.", at_least=0)
     hierarchical: bool = option(False, "Train by hierarchical softmax, beside any negatives.")
+    unit: bool = option(False, "Scale the vectors to unit length.")
 
     def check(self) -> None:
         if not self.negative and not self.hierarchical:

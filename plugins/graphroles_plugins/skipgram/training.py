@@ -46,7 +46,9 @@ def train(options: SkipGram, walker: Walker, run: Run) -> Array:
                     start_alpha=start,
                     end_alpha=rate,
                 )
-    vectors[model.wv.index_to_key] = model.wv.vectors
+    vectors[model.wv.index_to_key] = (
+        model.wv.get_normed_vectors() if options.unit else model.wv.vectors
+    )
     return vectors
 
 

@@ -1,0 +1,44 @@
+"""faiss's inverted file: a query reads only the k-means cells that lie nearest to it."""
+
+import faiss
+import numpy as np
+from faiss.contrib.ivf_tools import add_preassigned
+
+from graphroles import Array, Run
+
+from .search import NOISE, Found
+
+CELLS_PER_ROOT = 3
+TRAINING_ROWS_PER_CELL = 24
+
+
+class Cells:
+    """Scores are exact, so only the choice of cells costs recall. A seed fixes the results."""
+
+    def __init__(self, rows: Array, run: Run) -> None:
+        faiss.omp_set_num_threads(1)
+        size, width = rows.shape
+        self.rows, self.count = rows, min(int(CELLS_PER_ROOT * size**0.5), size)
+        centres = faiss.IndexFlatIP(width)
+        self.index = faiss.IndexIVFFlat(centres, width, self.count, faiss.METRIC_INNER_PRODUCT)
+        training = self.index.cp
+        training.niter, training.seed, training.spherical = 6, run.seed % 2**31, True
+        training.min_points_per_centroid = 1
+        training.max_points_per_centroid = TRAINING_ROWS_PER_CELL
+        self.index.train(rows)
+        axes = centres.reconstruct_n().T
+        homes = run.local.map(
+            lambda block: (rows[block] @ axes).argmax(axis=1), size, size=512, label="Indexing"
+        )
+        cells = np.concatenate(list(homes))
+        add_preassigned(self.index, rows, cells)
+        self.order = np.argsort(cells, kind="stable")  # such queries find their cells in the cache
+
+    def __call__(self, queries: Array, count: int, effort: int) -> Found:
+        faiss.omp_set_num_threads(1)  # the setting is each thread's own
+        probes = min(max(effort * self.count // len(self.rows), 1), self.count)
+        choices = faiss.SearchParametersIVF(nprobe=probes)
+        cosines, others = self.index.search(self.rows[queries], count + 1, params=choices)
+        cosines[(others == queries[:, None]) | (cosines <= NOISE)] = 0
+        best = np.argsort(-cosines, axis=1, kind="stable")[:, :count]
+        return np.take_along_axis(others, best, 1), np.take_along_axis(cosines, best, 1)
