@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from uuid import uuid4
 
 import duckdb
 
@@ -24,6 +25,11 @@ def engine(threads: int | None = None) -> Iterator[Connection]:
         with duckdb.connect(config=config | ({"threads": threads} if threads else {})) as sql:
             sql.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
             yield sql
+
+
+def scratch_file(sql: Connection) -> Path:
+    """A name for a file that goes when the engine does."""
+    return Path(sql.execute("SELECT current_setting('temp_directory')").fetchone()[0], uuid4().hex)
 
 
 def literal(text: str) -> str:

@@ -59,7 +59,8 @@ class GraphFiles:
         edges = f"SELECT {', '.join(['row', ends, *columns])} FROM {self.edges.name}"
         return (
             "SELECT s.place AS source, t.place AS target, e.* EXCLUDE (source_id, target_id) "
-            f"FROM ({edges}) e JOIN {nodes} s ON s.id = source_id JOIN {nodes} t ON t.id = target_id"
+            f"FROM ({edges}) e JOIN {nodes} s ON s.id = source_id "
+            f"JOIN {nodes} t ON t.id = target_id"
         )
 
 
@@ -173,6 +174,11 @@ def _check_nodes(nodes: Table, key: Column, edges: Table, ends: list[Column]) ->
         firsts = f"SELECT min(row) FROM {nodes.name} GROUP BY {key.sql}"
         problem = "the id {value} is there already. Give each node one row."
         nodes.refuse(f"row NOT IN ({firsts})", problem, key.sql)
+    known = f"SELECT unnest([{ends[0].sql}, {ends[1].sql}]) FROM {edges.name}"
+    last, cell = nodes.select(f"max(row), arg_max(lower({key.sql}), row)").fetchone()
+    if cell in ("total", "totals", "sum", "grand total"):
+        problem = "{value} looks like a row of totals, not a node. Remove it, or move it up."
+        nodes.refuse(f"row = {last} AND {key.sql} NOT IN ({known})", problem, key.sql)
     problem = f"{{value}} isn't in the column {key.header!r} of {nodes.path}. Add that node."
     for end in ends:
         edges.refuse(f"{end.sql} NOT IN (SELECT {key.sql} FROM {nodes.name})", problem, end.sql)

@@ -1,6 +1,6 @@
 """Which columns hold the ids, and whether a first row that we don't know is a header.
 
-A row is never dropped or kept on a guess: where the rest of the file doesn't tell, the user is asked.
+No row is dropped or kept on a guess: where the rest of the file doesn't tell, the user is asked.
 """
 
 import re
@@ -48,7 +48,9 @@ def read_nodes(
         return table, table.column(name, "--id-column")
     if table.layout and not table.layout.has_header:
         first, width = table.layout.first[:1], len(table.columns)
-        is_data = _occurs(edges, ends, first) or _looks_like_data(table, table.columns[:1], first)
+        is_data = _occurs(edges, ends, first, 0) or _looks_like_data(
+            table, table.columns[:1], first
+        )
         if is_data:
             table.rename(["id", *(f"column{place + 1}" for place in range(1, width))])
         elif is_data is None and width == 1:
@@ -65,14 +67,15 @@ def _is_header(
 ) -> bool:
     columns = [Column.parse(cell) for cell in cells]
     if asked:
-        return all(named(columns, name) for name in asked.values())
+        return any(named(columns, name) for name in asked.values())
     return bool(recognise(columns, meanings))
 
 
 def _settle_edges(table: Table, first: list[str]) -> None:
     """With no header, the columns are source, target and, if there is just one more, weight."""
     ends, width = table.columns[:2], len(table.columns)
-    is_data = all(first) and _looks_like_data(table, ends, first)
+    # An empty name heads a data frame's index, which leaves too few columns for an edge.
+    is_data = _looks_like_data(table, ends, first) if all(first) else width == 2
     if is_data is None and not recognise(table.columns, LIKELY_ENDS):
         if not _heads_numbers(table):
             raise _unsure(table, first, NAME_ENDS, "source,target")
@@ -108,10 +111,10 @@ def _looks_like_data(table: Table, columns: list[Column], cells: list[str]) -> b
     return values or None
 
 
-def _occurs(table: Table, columns: list[Column], cells: list[str]) -> bool:
+def _occurs(table: Table, columns: list[Column], cells: list[str], since: int = 1) -> bool:
     listed = ", ".join(map(literal, cells))
     found = " OR ".join(f"{column.sql}::VARCHAR IN ({listed})" for column in columns)
-    return bool(table.select("1", f"WHERE row > 0 AND ({found}) LIMIT 1").fetchone())
+    return bool(table.select("1", f"WHERE row >= {since} AND ({found}) LIMIT 1").fetchone())
 
 
 def _unsure(table: Table, cells: list[str], remedy: str, header: str) -> InputError:
@@ -131,7 +134,7 @@ def _check_titles(table: Table, columns: list[Column]) -> None:
         if not ids or not all(ids) or re.match(COMMENT, line):
             continue
         numbers = len(ids) > 1 and all(each.isdigit() for each in ids)
-        if numbers or _occurs(table, columns, ids[:1]):
+        if numbers or _occurs(table, columns, ids[:1], 0):
             raise InputError(
                 f"{table.path}, line {number}: it looks like data, but the table seems to begin on "
                 f"line {len(table.layout.skipped) + 1}. Give every row the same cells, or begin "

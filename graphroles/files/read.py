@@ -74,16 +74,17 @@ def read_files(
 
 
 def _choose_nodes(files: GraphFiles, labels: Sequence[str]) -> tuple[tuple[str, ...], ...]:
-    """Make the table `chosen(row, id, place, labels)`. The last is an index into what is returned."""
+    """Make the table `chosen(row, id, place, labels)`. `labels` indexes what is returned."""
     sql, lists = files.sql, files.label_lists()
     found = files.nodes.select(f"DISTINCT {lists}").fetchall()
     _check_known("label", labels, {name for (names,) in found for name in names}, files.nodes.path)
     selected = f"list_has_any(names, [{', '.join(map(literal, labels))}])" if labels else "true"
     rank = "dense_rank() OVER (ORDER BY names) - 1" if files.label else "0"
     sql.execute(
-        "CREATE TABLE chosen AS SELECT row, id, (row_number() OVER (ORDER BY row) - 1)::INT AS place,"
-        f" ({rank})::INT AS labels FROM (SELECT row, {files.key.sql} AS id, {lists} AS names"
-        f" FROM {files.nodes.name}) WHERE {selected}"
+        f"CREATE TABLE chosen AS SELECT row, id, ({rank})::INT AS labels, "
+        "(row_number() OVER (ORDER BY row) - 1)::INT AS place "
+        f"FROM (SELECT row, {files.key.sql} AS id, {lists} AS names FROM {files.nodes.name}) "
+        f"WHERE {selected}"
     )
     kept = (names for (names,) in found if not labels or set(names) & set(labels))
     return tuple(sorted(map(tuple, kept)))
@@ -178,4 +179,5 @@ def _objects(files: GraphFiles, column: Column, as_text: bool = False) -> Array:
 
 
 def _fetch(files: GraphFiles, expression: str) -> Any:
-    return files.nodes.select(expression, "JOIN chosen USING (row) ORDER BY place")
+    rows = f"{files.nodes.name} JOIN chosen USING (row)"
+    return files.sql.sql(f"SELECT {expression} FROM {rows} ORDER BY place")

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +13,15 @@ import duckdb
 from ..errors import InputError, suggest
 from .columns import Column, named
 from .engine import Connection, file_literal, literal
-from .layout import COMMENT, WHITESPACE, WORD, Layout, find_layout, is_gzip
+from .layout import COMMENT, END, LONGEST_LINE, WHITESPACE, WORD, IsHeader, Layout, find_layout
 
 NOT_TEXT = "isn't UTF-8 text. Save it as CSV in UTF-8, or name it .gz or .parquet if it is one."
-LONGEST_LINE = 2**23
+MALFORMED = "it isn't a row of a table. Correct it."
+CAUSES = {
+    "unterminated quote": 'its quotes don\'t pair up. Write a quote inside a value as "".',
+    "Expected Number of Columns": "it has more cells than the first row. Quote or remove them.",
+    "Maximum line size": f"it is longer than {LONGEST_LINE >> 20} MB. Use Parquet for such values.",
+}
 
 
 @dataclass
@@ -31,15 +36,13 @@ class Table:
     """None for Parquet, whose columns have names and types already."""
 
     @classmethod
-    def read(
-        cls, sql: Connection, name: str, path: Path, is_header: Callable[[list[str]], bool]
-    ) -> "Table":
+    def read(cls, sql: Connection, name: str, path: Path, is_header: IsHeader) -> "Table":
         with _explained(path):
             if path.is_dir() or path.suffix.lower() in (".parquet", ".pq"):
                 return cls._from_parquet(sql, name, path)
-            if path.exists() and not path.is_file():
-                raise InputError(f"{path} can be read only once. Save it as a file first.")
-            return cls._from_text(sql, name, find_layout(sql, path, is_header))
+            layout = find_layout(sql, path, is_header)
+        with _explained(path, len(layout.skipped)):
+            return cls._from_text(sql, name, path, layout)
 
     @classmethod
     def _from_parquet(cls, sql: Connection, name: str, path: Path) -> "Table":
@@ -53,7 +56,7 @@ class Table:
         return cls(sql, name, path, columns)
 
     @classmethod
-    def _from_text(cls, sql: Connection, name: str, layout: Layout) -> "Table":
+    def _from_text(cls, sql: Connection, name: str, path: Path, layout: Layout) -> "Table":
         columns = _columns(layout.first)
         cells = [column.sql for column in columns]
         alone = f"coalesce({', '.join([*cells[1:], 'spare'])}) IS NULL"
@@ -63,7 +66,11 @@ class Table:
         rows = _words(layout) if layout.delimiter == WHITESPACE else _cells(layout)
         kept = f"({blank} OR {comment}) IS NOT TRUE"
         sql.execute(f"CREATE TABLE {name} AS FROM ({rows}) WHERE row = 0 OR {kept}")
-        table = cls(sql, name, layout.path, columns, layout)
+        table = cls(sql, name, path, columns, layout)
+        last, cell = table.select("max(row), arg_max_null(c0, row)").fetchone()
+        if cell != END:
+            raise table.error(last or 0, "a quote opens here or in a comment below. Close it.")
+        sql.execute(f"DELETE FROM {name} WHERE row = {last}")
         first = f"line {len(layout.skipped) + 1}"
         remedy = f"Quote any value that holds {layout.delimiter!r}."
         table.refuse("row > 0 AND spare IS NOT NULL", f"it has more cells than {first}. {remedy}")
@@ -75,7 +82,7 @@ class Table:
 
     def drop_header(self) -> None:
         """And its repeats, which files that were joined end to end have."""
-        same = [f"{each.sql} = {literal(each.header)}" for each in self.columns if each.header]
+        same = [f"coalesce({each.sql}, '') = {literal(each.header)}" for each in self.columns]
         self.sql.execute(f"DELETE FROM {self.name} WHERE row = 0 OR {' AND '.join(same)}")
 
     def rename(self, headers: list[str]) -> None:
@@ -91,7 +98,7 @@ class Table:
         return self.sql.execute(f"SELECT {what} FROM {self.name} {rest}")
 
     def refuse(self, where: str, problem: str, value: str = "NULL") -> None:
-        """Fail on the first row that meets a condition. `problem` gets its `value` for `{value}`."""
+        """Fail on the first row that meets a condition. Its `value` fills `{value}`."""
         if found := self.select(f"row, {value}", f"WHERE {where} ORDER BY row LIMIT 1").fetchone():
             raise self.error(found[0], problem.replace("{value}", repr(found[1])[:80]))
 
@@ -106,11 +113,17 @@ def _columns(headers: list[str]) -> list[Column]:
 
 def _cells(layout: Layout) -> str:
     """`spare` is anything beyond the last column."""
-    cells = [f"nullif(trim(raw{place}), '')" for place in range(layout.widest + 1)]
+    cells = [_trimmed(f"raw{place}") for place in range(layout.widest + 1)]
     width = len(layout.first)
     chosen = ", ".join(f"{cell} AS c{place}" for place, cell in enumerate(cells[:width]))
     rows = _scan(layout, layout.delimiter, '"', len(cells))
     return f"SELECT row, {chosen}, coalesce({', '.join(cells[width:])}) AS spare FROM {rows}"
+
+
+def _trimmed(cell: str) -> str:
+    """In columns that are lined up, DuckDB leaves the quotes on as well."""
+    padded = f"{cell} ^@ '  ' OR contains({cell}, '\t')"
+    return f"nullif(CASE WHEN {padded} THEN trim({cell}, ' \t\"') ELSE trim({cell}) END, '')"
 
 
 def _words(layout: Layout) -> str:
@@ -130,22 +143,20 @@ def _scan(layout: Layout, delimiter: str, quote: str, width: int) -> str:
         "header": "false",
         "hive_partitioning": "false",
         "columns": str({f"raw{place}": "VARCHAR" for place in range(width)}),
-        "compression": "'gzip'" if is_gzip(layout.path) else "'none'",
         "delim": literal(delimiter),
         "quote": literal(quote),
         "escape": literal(quote),
-        "skip": len(layout.skipped),
         "max_line_size": LONGEST_LINE,
         "null_padding": "true",
         "parallel": "false",  # padding can't otherwise cope with line breaks in quotes
     }
     listed = ", ".join(f"{name} = {value}" for name, value in options.items())
-    source = f"read_csv({file_literal(layout.path)}, {listed})"
+    source = f"read_csv({file_literal(layout.copy)}, {listed})"
     return f"(SELECT row_number() OVER () - 1 AS row, * FROM {source})"
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _explained(path: Path, skipped: int = 0) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError:
@@ -157,6 +168,7 @@ def _explained(path: Path) -> Iterator[None]:
         raise MemoryError from None
     except duckdb.Error as error:
         text = str(error)
-        if found := re.search(r"Line: (\d+)\n(?s:.*)\n(.+?)\.?\s*\n+Possible", text):
-            raise InputError(f"{path}, line {found[1]}: {found[2]}. Correct that line.") from None
+        if line := re.search(r"CSV Error on Line: (\d+)", text):
+            cause = next((cause for sign, cause in CAUSES.items() if sign in text), MALFORMED)
+            raise InputError(f"{path}, line {skipped + int(line[1])}: {cause}") from None
         raise InputError(f"Can't read {path}: {text.splitlines()[0]}") from None

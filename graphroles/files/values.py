@@ -13,7 +13,7 @@ WHOLE = r"-?(0|[1-9]\d{0,18})"
 DECIMAL = r"[-+]?((0|[1-9]\d*)\.\d*|\.\d+|0|[1-9]\d{0,14})([eE][-+]?\d{1,3})?"
 NUMBERS = rf"\[\s*({DECIMAL}\s*,\s*)*({DECIMAL})?\s*\]"
 TEXTS = r"""\[\s*(("[^"]*"|'[^']*')\s*,?\s*)*\]"""
-THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
+THOUSANDS = r"-?[1-9]\d{0,2}[.,]\d{3}"
 NUMBER_LIKE = r"[-+(]?[$€£]? ?\d[\d.,' ]*[ $€£%)]*"
 
 
@@ -26,7 +26,7 @@ def typed(table: Table, column: Column) -> str:
     cell = _number_text(table, column)
     tests = {
         "BIGINT": f"{_matches(cell, WHOLE)} AND try_cast({cell} AS BIGINT) IS NOT NULL",
-        "DOUBLE": _matches(cell, DECIMAL),
+        "DOUBLE": _matches(cell, f"{DECIMAL}|-?(?i:inf|infinity)"),
         "BOOLEAN": f"lower({cell}) IN ('true', 'false')",
         "DOUBLE[]": _matches(cell, NUMBERS),
         "VARCHAR[]": _matches(cell, TEXTS),
@@ -80,7 +80,18 @@ def _number_text(table: Table, column: Column) -> str:
     commas = _any(table, f"contains({text}, ',') AND {decimal}")
     if commas and not _any(table, f"contains({text}, '.')"):
         return f"replace({cell}, ',', '.')"
+    if table.layout and table.layout.delimiter == ";" and not column.kind:
+        _check_points(table, column)
     return cell
+
+
+def _check_points(table: Table, column: Column) -> None:
+    """Spreadsheets that write semicolons also write a thousand as 1.000."""
+    cell = column.sql
+    grouped, small = _matches(cell, THOUSANDS), _matches(cell, r"-?\d{1,3}")
+    if table.select(f"bool_and({grouped} OR {small})").fetchone()[0]:
+        remedy = f"Write it like 1234, or like 1.234 under the header {column.name}:double."
+        table.refuse(grouped, f"{{value}} could be a decimal or thousands. {remedy}", cell)
 
 
 def _storable(table: Table, column: Column) -> str:

@@ -1,0 +1,112 @@
+import csv
+import gzip
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+from graphroles import Graph, GraphRolesError, InputError, embed, read_files, write_file
+from graphroles.files import write
+
+IDS = ["007", "NA", 'a,"b"', "Zoë", "-5", "@ann", "=1+1", "'=x", "@SUM(A1)", "+1 555"]
+
+
+@pytest.fixture(scope="module")
+def result():
+    edges = [(IDS[0], each) for each in IDS[1:]] + [(IDS[1], IDS[2]), (IDS[1], IDS[3])]
+    return embed(Graph.from_edges(edges, nodes=IDS), "degree", dimensions=3, roles=2)
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(write, "BLOCK_VALUES", 12)
+
+
+def test_npz_needs_no_pickle(result, tmp_path):
+    write_file(result, tmp_path / "out.npz")
+    with np.load(tmp_path / "out.npz", allow_pickle=False) as saved:
+        assert saved["ids"].tolist() == IDS
+        assert np.array_equal(saved["vectors"], result.vectors)
+        assert np.array_equal(saved["roles"], result.roles)
+        assert saved["role_names"].tolist() == result.role_names.tolist()
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out/"])
+def test_parquet(result, tmp_path, name):
+    write_file(result, f"{tmp_path}/{name}")
+    saved = pq.read_table(tmp_path / name).to_pydict()
+    assert saved["id"] == IDS and saved["role"] == result.roles.tolist()
+    assert saved["embedding"] == result.vectors.tolist()
+    assert [path.name for path in tmp_path.iterdir()] == [name.rstrip("/")]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.csv.gz", "OUT.TSV.GZ"])
+def test_text_is_exact_and_runs_no_formula(result, tmp_path, name):
+    write_file(result, tmp_path / name)
+    opener = gzip.open if name.lower().endswith("gz") else open
+    with opener(tmp_path / name, "rt", encoding="utf-8") as file:
+        header, *rows = csv.reader(file, delimiter="\t" if "tsv" in name.lower() else ",")
+    assert header[:5] == ["id", "role", "role_name", "outlier_score", "embedding_0"]
+    assert [row[0] for row in rows] == IDS[:6] + [f"'{each}" for each in IDS[6:]]
+    assert np.array_equal(np.array([row[4:] for row in rows], np.float32), result.vectors)
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv.gz", "out.parquet", "out/"])
+def test_output_is_a_node_file(result, tmp_path, name):
+    (tmp_path / "edges.csv").write_text("source,target\n007,=1+1\n")
+    write_file(result, f"{tmp_path}/{name}")
+    graph = read_files(tmp_path / "edges.csv", tmp_path / name, properties=["role"])
+    assert graph.ids.tolist() == IDS
+    assert graph.properties["role"].tolist() == result.roles.tolist()
+
+
+def test_whole_number_ids_and_no_roles(tmp_path):
+    result = embed(Graph.from_edges([(2**62, 1), (1, 2)]), "degree", roles=None)
+    write_file(result, tmp_path / "out.parquet")
+    saved = pq.read_table(tmp_path / "out.parquet")
+    assert saved.column_names == ["id", "embedding"] and saved["id"].to_pylist() == [1, 2, 2**62]
+
+
+class FailsLate:
+    def __getitem__(self, rows):
+        if rows.start:
+            raise KeyboardInterrupt
+        return np.zeros((rows.stop, 3), np.float32)
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.npz", "out.parquet", "out/"])
+def test_a_failed_write_leaves_the_earlier_output(result, tmp_path, name):
+    write_file(result, f"{tmp_path}/{name}")
+    before = contents(tmp_path)
+    broken = replace(result, embedding=replace(result.embedding, vectors=FailsLate()))
+    with pytest.raises(KeyboardInterrupt):
+        write_file(broken, f"{tmp_path}/{name}")
+    assert contents(tmp_path) == before
+
+
+def test_a_folder_is_replaced_only_if_it_is_ours(result, tmp_path, monkeypatch):
+    folder = tmp_path / "out"
+    write_file(result, f"{folder}/")
+    assert len(list(folder.iterdir())) == 3
+    monkeypatch.setattr(write, "BLOCK_VALUES", 1000)
+    write_file(result, folder)
+    assert pq.read_table(folder)["id"].to_pylist() == IDS
+
+    (folder / "part-0.parquet").write_text("theirs")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="which graphroles didn't write"):
+        write_file(result, folder)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("out.xlsx", "End it in .parquet"), ("absent/out.csv", "no folder")]
+)
+def test_a_bad_path_is_found_early(tmp_path, name, message):
+    with pytest.raises(GraphRolesError, match=message):
+        write.check_output(tmp_path / name)
