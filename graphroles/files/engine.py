@@ -29,7 +29,9 @@ def engine(threads: int | None = None) -> Iterator[Connection]:
 
 def scratch_file(sql: Connection) -> Path:
     """A name for a file that goes when the engine does."""
-    return Path(sql.execute("SELECT current_setting('temp_directory')").fetchone()[0], uuid4().hex)
+    return Path(
+        sql.execute("SELECT current_setting('temp_directory')").fetchall()[0][0], uuid4().hex
+    )
 
 
 def literal(text: str) -> str:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, LimitError
 from .columns import LABELS, TYPES, Column, recognise
 from .engine import Connection, engine, literal
 from .formulas import FORMULA, VECTOR_COLUMN
@@ -13,6 +13,7 @@ from .headers import NAME_ENDS, read_edges, read_nodes
 from .table import Table
 
 DEFAULT_TYPE = "LINKS_TO"
+MOST_KINDS = 10_000
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class GraphFiles:
         if self.label is None:
             return "[]::VARCHAR[]"
         cell = self.label.sql
-        kind = self.nodes.select(f"typeof({cell})", "LIMIT 1").fetchone()[0]
+        kind = self.nodes.type_of(cell)
         parts = f"{cell}::VARCHAR[]" if kind.endswith("]") else f"split({cell}::VARCHAR, ';')"
         names = f"list_transform(coalesce({parts}, []), lambda name: nullif(trim(name), ''))"
         return f"list_sort(list_distinct({names}))"
@@ -89,12 +90,14 @@ def open_graph_files(
         else:
             node_table, key = read_nodes(edge_table, ends, Path(nodes), id_column)
             _check_nodes(node_table, key, edge_table, ends)
-        if not node_table.select("count(*)").fetchone()[0]:
+        if not node_table.value("count(*)"):
             raise InputError(f"{nodes or edges} has a header but no rows.")
         label = _optional(node_table, label_column, "--label-column", LABELS)
         kind = _optional(edge_table, type_column, "--type-column", TYPES)
         direction = _gephi_direction(edge_table)
         kind = None if kind == direction and not type_column else kind
+        _check_few(node_table, label, "labels")
+        _check_few(edge_table, kind, "types")
         yield GraphFiles(sql, edge_table, node_table, ends[0], ends[1], key, label, kind, direction)
 
 
@@ -106,10 +109,18 @@ def _optional(
     return next(iter(recognise(table.columns, meanings)), None)
 
 
+def _check_few(table: Table, column: Column | None, what: str) -> None:
+    if column and (count := table.value(f"count(DISTINCT {column.sql})")) > MOST_KINDS:
+        raise LimitError(
+            f"{column.header!r} in {table.path} holds {count:,} {what}, and the limit is "
+            f"{MOST_KINDS:,}. Rename the column if it is a property."
+        )
+
+
 def _gephi_direction(edges: Table) -> Column | None:
     for column in recognise(edges.columns, [("type",)]):
         known = f"bool_and(lower({column.sql}::VARCHAR) IN ('directed', 'undirected', 'mutual'))"
-        if edges.select(known).fetchone()[0]:
+        if edges.value(known):
             return column
     return None
 
@@ -153,7 +164,7 @@ def _check_ends(edges: Table, source: Column, target: Column) -> None:
         edges.refuse(dates, f"{source.header!r} and {target.header!r} hold dates: {NAME_ENDS}.")
     if edges.layout and edges.columns[0] == source:
         tags = f"bool_and(c0 ^@ '#') OR bool_or({target.sql} ^@ '#')"
-        if not edges.select(tags).fetchone()[0]:
+        if not edges.value(tags):
             remedy = "Put a space after the # of a comment, or list the id in a node file."
             edges.refuse("c0 ^@ '#'", f"{{value}} could be an id or a comment. {remedy}", "c0")
 
@@ -170,12 +181,12 @@ def _check_nodes(nodes: Table, key: Column, edges: Table, ends: list[Column]) ->
     if nodes.layout and VECTOR_COLUMN.format(0) in nodes.layout.first:
         escaped = f"regexp_matches({key.sql}, {literal('^' + chr(39) + FORMULA)})"
         nodes.sql.execute(f"UPDATE {nodes.name} SET {key.sql} = {key.sql}[2:] WHERE {escaped}")
-    if nodes.select(f"count(DISTINCT {key.sql}) < count(*)").fetchone()[0]:
+    if nodes.value(f"count(DISTINCT {key.sql}) < count(*)"):
         firsts = f"SELECT min(row) FROM {nodes.name} GROUP BY {key.sql}"
         problem = "the id {value} is there already. Give each node one row."
         nodes.refuse(f"row NOT IN ({firsts})", problem, key.sql)
     known = f"SELECT unnest([{ends[0].sql}, {ends[1].sql}]) FROM {edges.name}"
-    last, cell = nodes.select(f"max(row), arg_max(lower({key.sql}), row)").fetchone()
+    last, cell = nodes.select(f"max(row), arg_max(lower({key.sql}), row)")[0]
     if cell in ("total", "totals", "sum", "grand total"):
         problem = "{value} looks like a row of totals, not a node. Remove it, or move it up."
         nodes.refuse(f"row = {last} AND {key.sql} NOT IN ({known})", problem, key.sql)

@@ -94,14 +94,14 @@ def _heads_numbers(table: Table) -> bool:
         f"bool_and((row = 0) = (try_cast({column.sql} AS DOUBLE) IS NULL))"
         for column in table.columns
     ]
-    return bool(table.select(f"count(*) > 1 AND ({' OR '.join(tests)})").fetchone()[0])
+    return bool(table.value(f"count(*) > 1 AND ({' OR '.join(tests)})"))
 
 
 def _looks_like_data(table: Table, columns: list[Column], cells: list[str]) -> bool | None:
     """Judged by the ids in the other rows. None if they don't tell."""
     for pattern in r"^-?\d+$", r"\d":
         fit = " AND ".join(f"regexp_matches({each.sql}, {literal(pattern)})" for each in columns)
-        uniform = table.select(f"bool_and({fit})", "WHERE row > 0").fetchone()[0]
+        uniform = table.value(f"bool_and({fit})", "WHERE row > 0")
         if uniform and not any(re.search(pattern, cell) for cell in cells):
             return False
     if _occurs(table, columns, cells):
@@ -114,7 +114,7 @@ def _looks_like_data(table: Table, columns: list[Column], cells: list[str]) -> b
 def _occurs(table: Table, columns: list[Column], cells: list[str], since: int = 1) -> bool:
     listed = ", ".join(map(literal, cells))
     found = " OR ".join(f"{column.sql}::VARCHAR IN ({listed})" for column in columns)
-    return bool(table.select("1", f"WHERE row >= {since} AND ({found}) LIMIT 1").fetchone())
+    return table.has(f"row >= {since} AND ({found})")
 
 
 def _unsure(table: Table, cells: list[str], remedy: str, header: str) -> InputError:

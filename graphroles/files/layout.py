@@ -42,9 +42,9 @@ class Layout:
 
     def line_of(self, row: int) -> int:
         """The line on which a row begins. Row 0 is the first, and empty lines aren't rows."""
-        quoting = csv.QUOTE_NONE if self.delimiter == WHITESPACE else csv.QUOTE_MINIMAL
+        quote = None if self.delimiter == WHITESPACE else '"'
         with self.copy.open(encoding="utf-8") as file:
-            reader = csv.reader(file, delimiter=self.delimiter, quoting=quoting)
+            reader = csv.reader(file, delimiter=self.delimiter, quotechar=quote)
             line = 0
             for cells in reader:
                 if cells and (row := row - 1) < 0:
@@ -119,7 +119,8 @@ def _detect(sql: Connection, lines: list[str]) -> str:
     (sample := scratch_file(sql)).write_text("".join(lines), "utf-8")
     options = "quote = '\"', comment = '', ignore_errors = true, strict_mode = false"
     sniffed = f"sniff_csv({file_literal(sample)}, {options}, max_line_size = {LONGEST_LINE})"
-    delimiter: str = sql.execute(f"SELECT Delimiter FROM {sniffed}").fetchone()[0]
-    separated = 2 * sum(delimiter in line.strip() for line in lines) >= len(lines)
+    delimiter: str = sql.execute(f"SELECT Delimiter FROM {sniffed}").fetchall()[0][0]
+    share = sum(delimiter in line for line in lines) / len(lines)
+    separated = share == 1 if delimiter == "\t" else share >= 0.5  # tabs may mix with spaces
     numbers = all(re.match(r"\s*\d+ +\d+\s", line) for line in lines)  # as in `1 2 0,5`
     return delimiter if separated and not numbers else WHITESPACE

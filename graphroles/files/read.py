@@ -58,11 +58,11 @@ def read_files(
         type_names = _choose_edges(files, types, weight, bool(directed))
         if admit:
             counts = "SELECT (SELECT count(*) FROM chosen), (SELECT count(*) FROM links)"
-            admit(*files.sql.execute(counts).fetchone())
+            admit(*files.sql.execute(counts).fetchall()[0])
         chosen = files.sql.execute("FROM chosen ORDER BY place").fetchnumpy()
         ids = np.asarray(chosen["id"], object)
         raw = {name: _objects(files, files.nodes.column(name, "a property")) for name in properties}
-        parts = _edge_arrays(files) | {
+        parts: dict[str, Any] = _edge_arrays(files) | {
             "labels": np.asarray(chosen["labels"]) if any(label_sets) else None,
             "label_sets": label_sets if any(label_sets) else (),
             "attributes": _attributes(files, ids, attributes, text),
@@ -76,7 +76,7 @@ def read_files(
 def _choose_nodes(files: GraphFiles, labels: Sequence[str]) -> tuple[tuple[str, ...], ...]:
     """Make the table `chosen(row, id, place, labels)`. `labels` indexes what is returned."""
     sql, lists = files.sql, files.label_lists()
-    found = files.nodes.select(f"DISTINCT {lists}").fetchall()
+    found = files.nodes.select(f"DISTINCT {lists}")
     _check_known("label", labels, {name for (names,) in found for name in names}, files.nodes.path)
     selected = f"list_has_any(names, [{', '.join(map(literal, labels))}])" if labels else "true"
     rank = "dense_rank() OVER (ORDER BY names) - 1" if files.label else "0"
@@ -96,9 +96,7 @@ def _choose_edges(
     """Make the table `links`, whose `type` is an index into what is returned."""
     edges, columns, names = files.edges, [], []
     if files.type:
-        names = sorted(
-            name for (name,) in edges.select(f"DISTINCT {files.type_names()}").fetchall()
-        )
+        names = sorted(name for (name,) in edges.select(f"DISTINCT {files.type_names()}"))
     _check_known("type", types, set(names), edges.path)
     if names := sorted(set(types)) or names:
         files.sql.execute(f"CREATE TYPE types AS ENUM ({', '.join(map(literal, names))})")
@@ -137,7 +135,7 @@ def _edge_arrays(files: GraphFiles) -> dict[str, Any]:
     if "weight" in links:
         parts["weights"] = np.ma.filled(links["weight"], 1.0)
         parts["dropped"] = {
-            "missing weights (taken as 1)": int(np.ma.count_masked(links["weight"]))
+            "missing weights (taken as 1)": int(np.ma.getmaskarray(links["weight"]).sum())
         }
     return parts
 
@@ -167,8 +165,8 @@ def _values(files: GraphFiles, column: Column) -> Array:
         return numbers
     numeric = pa.types.is_list(values.type) and values.type.value_type in (pa.int64(), pa.float64())
     if numeric and not values.null_count and len(pc.list_value_length(values).unique()) == 1:
-        numbers = pc.list_flatten(values).to_numpy().astype(np.float32).reshape(len(values), -1)
-        return numbers
+        numbers = pc.list_flatten(values).to_numpy()
+        return numbers.astype(np.float32).reshape(len(values), -1)
     return np.fromiter(values.to_pylist(), object)
 
 

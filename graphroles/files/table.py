@@ -67,7 +67,7 @@ class Table:
         kept = f"({blank} OR {comment}) IS NOT TRUE"
         sql.execute(f"CREATE TABLE {name} AS FROM ({rows}) WHERE row = 0 OR {kept}")
         table = cls(sql, name, path, columns, layout)
-        last, cell = table.select("max(row), arg_max_null(c0, row)").fetchone()
+        last, cell = table.select("max(row), arg_max_null(c0, row)")[0]
         if cell != END:
             raise table.error(last or 0, "a quote opens here or in a comment below. Close it.")
         sql.execute(f"DELETE FROM {name} WHERE row = {last}")
@@ -94,13 +94,23 @@ class Table:
         remedy = suggest(name, [column.name or column.header for column in self.columns])
         raise InputError(f"{self.path} has no column {name!r} for {option}. {remedy}")
 
-    def select(self, what: str, rest: str = "") -> Any:
-        return self.sql.execute(f"SELECT {what} FROM {self.name} {rest}")
+    def select(self, what: str, rest: str = "") -> list[Any]:
+        return list(self.sql.execute(f"SELECT {what} FROM {self.name} {rest}").fetchall())
+
+    def value(self, what: str, rest: str = "") -> Any:
+        return self.select(what, rest)[0][0]
+
+    def has(self, where: str) -> bool:
+        return bool(self.select("1", f"WHERE {where} LIMIT 1"))
+
+    def type_of(self, expression: str) -> str:
+        query = f"DESCRIBE SELECT {expression} FROM {self.name}"
+        return str(self.sql.execute(query).fetchall()[0][1])
 
     def refuse(self, where: str, problem: str, value: str = "NULL") -> None:
         """Fail on the first row that meets a condition. Its `value` fills `{value}`."""
-        if found := self.select(f"row, {value}", f"WHERE {where} ORDER BY row LIMIT 1").fetchone():
-            raise self.error(found[0], problem.replace("{value}", repr(found[1])[:80]))
+        for row, found in self.select(f"row, {value}", f"WHERE {where} ORDER BY row LIMIT 1"):
+            raise self.error(row, problem.replace("{value}", repr(found)[:80]))
 
     def error(self, row: int, problem: str) -> InputError:
         place = f"line {self.layout.line_of(row)}" if self.layout else f"row {row}"

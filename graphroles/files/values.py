@@ -31,9 +31,9 @@ def typed(table: Table, column: Column) -> str:
         "DOUBLE[]": _matches(cell, NUMBERS),
         "VARCHAR[]": _matches(cell, TEXTS),
     }
-    if _any(table, f"{cell} IS NOT NULL"):
+    if table.has(f"{cell} IS NOT NULL"):
         for kind, test in tests.items():
-            if not _any(table, f"{cell} IS NOT NULL AND NOT ({test})"):
+            if not table.has(f"{cell} IS NOT NULL AND NOT ({test})"):
                 return f"{cell}::{kind}"
     return column.sql
 
@@ -48,7 +48,7 @@ def check_not_mixed(table: Table, column: Column) -> None:
     if table.layout is None or column.kind:
         return
     cell = _number_text(table, column)
-    if table.select(f"avg(({_matches(cell, NUMBER_LIKE)})::INT) > 0.5").fetchone()[0]:
+    if table.value(f"avg(({_matches(cell, NUMBER_LIKE)})::INT) > 0.5"):
         remedy = f"Write it like 1234.5, or head the column {column.name}:string if it is text."
         odd = f"{cell} IS NOT NULL AND try_cast({cell} AS DOUBLE) IS NULL"
         table.refuse(odd, f"{column.name!r} holds numbers, but {{value}} isn't one. {remedy}", cell)
@@ -77,8 +77,8 @@ def _number_text(table: Table, column: Column) -> str:
     text = f"{column.sql}::VARCHAR"
     cell = f"(CASE WHEN lower({text}) NOT IN {MISSING} THEN {text} END)"
     decimal = f"{_matches(cell, '-?[0-9]+,[0-9]+')} AND NOT {_matches(cell, THOUSANDS)}"
-    commas = _any(table, f"contains({text}, ',') AND {decimal}")
-    if commas and not _any(table, f"contains({text}, '.')"):
+    commas = table.has(f"contains({text}, ',') AND {decimal}")
+    if commas and not table.has(f"contains({text}, '.')"):
         return f"replace({cell}, ',', '.')"
     if table.layout and table.layout.delimiter == ";" and not column.kind:
         _check_points(table, column)
@@ -89,14 +89,14 @@ def _check_points(table: Table, column: Column) -> None:
     """Spreadsheets that write semicolons also write a thousand as 1.000."""
     cell = column.sql
     grouped, small = _matches(cell, THOUSANDS), _matches(cell, r"-?\d{1,3}")
-    if table.select(f"bool_and({grouped} OR {small})").fetchone()[0]:
+    if table.value(f"bool_and({grouped} OR {small})"):
         remedy = f"Write it like 1234, or like 1.234 under the header {column.name}:double."
         table.refuse(grouped, f"{{value}} could be a decimal or thousands. {remedy}", cell)
 
 
 def _storable(table: Table, column: Column) -> str:
     """The nearest type that a Neo4j property can have. What has none becomes text."""
-    kind = table.sql.execute(f"DESCRIBE SELECT {column.sql} FROM {table.name}").fetchone()[1]
+    kind = table.type_of(column.sql)
     base = re.sub(r"\[\d*\]$", "", kind)
     nearest = {
         r"U?(TINYINT|SMALLINT|INTEGER)|BIGINT": "BIGINT",
@@ -107,13 +107,9 @@ def _storable(table: Table, column: Column) -> str:
     for pattern, storable in nearest.items():
         if re.fullmatch(pattern, base):
             return storable + "[]" * (base != kind)
-    fits = base == kind == "UBIGINT" and not _any(table, f"{column.sql} > {2**63 - 1}")
+    fits = base == kind == "UBIGINT" and not table.has(f"{column.sql} > {2**63 - 1}")
     return "BIGINT" if fits else "VARCHAR"
 
 
 def _matches(text: str, pattern: str) -> str:
     return f"regexp_full_match({text}, {literal(pattern)})"
-
-
-def _any(table: Table, condition: str) -> bool:
-    return bool(table.select("1", f"WHERE {condition} LIMIT 1").fetchone())
