@@ -37,7 +37,8 @@ class Cells:
     def __call__(self, queries: Array, count: int, effort: int) -> Found:
         faiss.omp_set_num_threads(1)  # the setting is each thread's own
         probes = min(max(effort * self.count // len(self.rows), 1), self.count)
-        choices = faiss.SearchParametersIVF(nprobe=probes)
+        choices = faiss.SearchParametersIVF()
+        choices.nprobe = probes
         cosines, others = self.index.search(self.rows[queries], count + 1, params=choices)
         cosines[(others == queries[:, None]) | (cosines <= NOISE)] = 0
         best = np.argsort(-cosines, axis=1, kind="stable")[:, :count]

@@ -39,7 +39,7 @@ def similar_nodes(rows: Matrix, count: int, effort: int, run: Run) -> Matrix:
 
 
 def nearest(rows: Matrix, count: int, effort: int, run: Run) -> Found:
-    """For each row, the `count` nearest others and their cosines, which fall to 0 if they run out."""
+    """The nearest others of each of these distinct rows. `effort` is the most to spend."""
     size = rows.shape[0]
     search, order = _searcher(rows, run)
     effort = size * rows.shape[1] if size <= EXACT_ROWS else _needed(search, rows, count, effort)

@@ -109,7 +109,7 @@ def _accumulate(
                         continue
                     total, totals[other] = totals[other], 0
                     if total > cosines[query, -1] and other != row:
-                        _offer(others, cosines, query, np.int64(other), total)
+                        _offer(others, cosines, query, other, total)
 
 
 @kernel
@@ -131,9 +131,9 @@ def _rescore(
         for place in range(shortlists.shape[1]):
             if (other := shortlists[query, place]) < 0:
                 break
-            cosine = np.float32(0)
+            cosine = 0.0
             for entry in range(indptr[other], indptr[other + 1]):
                 cosine += asked[columns[entry]] * values[entry]
-            _offer(others, cosines, query, np.int64(other), cosine)
+            _offer(others, cosines, query, other, cosine)
         for entry in range(indptr[row], indptr[row + 1]):
             asked[columns[entry]] = 0

@@ -37,7 +37,8 @@ def graphroles_methods() -> list[graphroles.Method]:
         graphroles.Method(
             name="node2vec",
             summary="Communities from links alone, by random walks",
-            citation="Grover and Leskovec, node2vec: Scalable Feature Learning for Networks, KDD 2016",
+            citation="Grover and Leskovec, node2vec: Scalable Feature Learning for "
+            "Networks, KDD 2016",
             finds="communities",
             walks=Biased(),
             encoder="ppmi",

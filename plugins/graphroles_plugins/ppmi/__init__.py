@@ -5,7 +5,13 @@ from __future__ import annotations
 import graphroles
 from graphroles import option
 
-FOR_COMMUNITIES = {"window": 5, "contexts": 96, "nodes_per_dimension": 48.0, "min_rank": 32}
+FOR_COMMUNITIES = {
+    "window": 5,
+    "contexts": 96,
+    "nodes_per_dimension": 32.0,
+    "min_rank": 32,
+    "smoothing": 0.5,
+}
 """The options of methods that walk the graph itself."""
 
 
@@ -21,15 +27,24 @@ class Ppmi(graphroles.WalkEncoder):
     )
     min_rank: int = option(8, "The rank that even a small graph is given.", at_least=1)
     power_steps: int = option(2, "Power iterations of the randomised SVD.", at_least=1)
+    smoothing: float = option(
+        0.0, "How far a vector moves to the mean of the nodes that it met.", at_least=0, at_most=1
+    )
     unit: bool = option(True, "Scale the vectors to unit length.")
+
+    def memory(self, nodes: int, edges: int, dimensions: int) -> float:
+        kept = min(self.contexts, self.samples * self.window, nodes)
+        return nodes * (20 * kept + 8 * (self._rank(nodes, dimensions) + 16))
 
     def encode(self, walker: graphroles.Walker, run: graphroles.Run) -> graphroles.Array:
         from .counts import cooccurrences, to_ppmi
-        from .svd import factorise
+        from .vectors import factorise, smooth
 
         counts = cooccurrences(walker, self.samples, self.window, self.contexts, run)
         rank = self._rank(walker.token_count, run.dimensions)
-        return factorise(to_ppmi(counts), rank, self.power_steps, self.unit, run)
+        unit = self.unit and rank > 1  # a single number of unit length says nothing
+        vectors = factorise(to_ppmi(counts), rank, self.power_steps, unit, run)
+        return smooth(vectors, counts, self.smoothing, unit, run) if self.smoothing else vectors
 
     def _rank(self, tokens: int, dimensions: int | None) -> int:
         supported = max(round(tokens / self.nodes_per_dimension), self.min_rank)

@@ -14,17 +14,32 @@ def cooccurrences(walker: Walker, samples: int, window: int, contexts: int, run:
     settings = walker, walker.token_count, samples, window, contexts, run.seed
     blocks = run.map(_count_block, walker.size, *settings, size=size, label="Walking")
     counts = sparse.vstack(list(blocks), format="csr")
-    if walker.tokens is None:
-        return counts
-    members = np.ones(walker.size, np.float32), (walker.tokens, np.arange(walker.size))
-    return sparse.csr_array(members) @ counts
+    if walker.tokens is not None:
+        members = np.ones(walker.size, np.float32), (walker.tokens, np.arange(walker.size))
+        counts = sparse.csr_array(members) @ counts
+    return _with_dead_ends(counts)
 
 
 def to_ppmi(counts: Matrix) -> Matrix:
-    """In place. The power 0.75 is Skip-Gram's, and keeps rare contexts from dominating."""
-    popularity = counts.sum(axis=0, dtype=np.float64) ** 0.75
-    _log_ratios(counts.indptr, counts.indices, counts.data, popularity / max(popularity.sum(), 1))
-    return counts
+    """The power 0.75 is Skip-Gram's, and keeps rare contexts from dominating."""
+    popularity = counts.sum(axis=0).astype(float) ** 0.75
+    ratios = np.empty_like(counts.data)
+    _ratios(
+        counts.indptr, counts.indices, counts.data, popularity / max(popularity.sum(), 1), ratios
+    )
+    # A soft floor at zero: on small graphs, a hard one would empty whole rows.
+    return sparse.csr_array(
+        (np.log1p(ratios, out=ratios), counts.indices, counts.indptr), counts.shape
+    )
+
+
+def _with_dead_ends(counts: Matrix) -> Matrix:
+    """A token from which no walk leads is described by itself and by those whose walks reach it."""
+    stuck = np.diff(counts.indptr) == 0
+    if not (stuck.any() and stuck[counts.indices].any()):
+        return counts
+    arrivals = (counts @ sparse.diags_array(stuck, dtype=np.float32)).T
+    return sparse.csr_array(counts + arrivals + sparse.diags_array(arrivals.sum(axis=1)))
 
 
 def _count_block(
@@ -88,11 +103,10 @@ def _cut(totals: Array, kept: int) -> tuple[int, int]:
 
 
 @kernel
-def _log_ratios(indptr: Array, indices: Array, counts: Array, expected: Array) -> None:
+def _ratios(indptr: Array, indices: Array, counts: Array, expected: Array, out: Array) -> None:
     for row in range(len(indptr) - 1):
         total = 0.0
         for entry in range(indptr[row], indptr[row + 1]):
             total += counts[entry]
         for entry in range(indptr[row], indptr[row + 1]):
-            # A soft floor at zero: on small graphs, a hard one would empty whole rows.
-            counts[entry] = np.log1p(counts[entry] / (total * expected[indices[entry]]))
+            out[entry] = counts[entry] / (total * expected[indices[entry]])

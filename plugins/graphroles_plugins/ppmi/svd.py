@@ -7,15 +7,6 @@ from graphroles import Array, Matrix, Run, kernel
 OVERSAMPLING = 16
 
 
-def factorise(matrix: Matrix, rank: int, iterations: int, unit: bool, run: Run) -> Array:
-    """The leading left singular vectors, each scaled by the root of its singular value."""
-    vectors, values = leading_axes(matrix, rank, iterations, run)
-    vectors *= np.sqrt(values)
-    if unit:
-        vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-12)[:, None]
-    return vectors
-
-
 def leading_axes(matrix: Matrix, rank: int, iterations: int, run: Run) -> tuple[Array, Array]:
     """At most `rank` left singular vectors of a float32 CSR matrix, and their singular values."""
     transposed, width = matrix.T.tocsr(), min(rank + OVERSAMPLING, matrix.shape[1])
@@ -47,7 +38,7 @@ def _orthonormal(tall: Array, rank: int, run: Run) -> tuple[Array, Array]:
 
     def gram(block: slice) -> Array:
         rows = tall[block].astype(float)
-        return rows.T @ rows
+        return np.asarray(rows.T @ rows)
 
     squares, axes = np.linalg.eigh(sum(run.local.map(gram, len(tall))))
     kept = np.flatnonzero(squares > 1e-11 * squares.max(initial=0))[::-1][:rank]
