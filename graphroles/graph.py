@@ -13,6 +13,7 @@ from scipy import sparse
 from . import parsing
 from .arrays import Array, Matrix
 from .errors import InputError
+from .run import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,12 +226,13 @@ class Graph:
 
         return _frozen(core_numbers(self.simple.indptr, self.simple.indices))
 
-    def neighbour_means(self, values: Array) -> Array:
-        """Each column's mean over every node's neighbours, as float32 and 0 where there are none."""
+    def neighbour_means(self, values: Array, run: Run | None = None) -> Array:
+        """Each column's mean over every node's neighbours: float32, and 0 where there are none."""
         from .topology import neighbour_means
 
-        table = np.ascontiguousarray(values, np.float32)
-        return neighbour_means(self.simple.indptr, self.simple.indices, table)
+        return neighbour_means(
+            self.simple.indptr, self.simple.indices, values, run or Run(threads=1)
+        )
 
     def undirected(self) -> Graph:
         """This graph with opposite edges merged."""

@@ -10,6 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from .arrays import Array
 from .progress import track
 
 if TYPE_CHECKING:
@@ -52,6 +53,24 @@ class Run:
             for block, result in zip(blocks, results, strict=True):
                 advance(block.stop - block.start)
                 yield result
+
+    def stack(
+        self,
+        work: Callable[..., Array],
+        count: int,
+        *shared: Any,
+        size: int = 8192,
+        label: str = "",
+    ) -> Array:
+        """`map` for work that returns a row for each item of its block: all rows, as one array."""
+        import numpy as np
+
+        rows = np.empty(0)
+        for index, part in enumerate(self.map(work, count, *shared, size=size, label=label)):
+            if index == 0:
+                rows = np.empty((count, *part.shape[1:]), part.dtype)
+            rows[index * size : (index + 1) * size] = part
+        return rows
 
     def _map_threads(
         self, work: Callable[..., T], blocks: list[slice], shared: tuple[Any, ...]

@@ -5,7 +5,7 @@ import numpy as np
 from .arrays import Array
 from .graph import Graph
 
-KINDS = {"customer": 2000, "merchant": 40, "employer": 20, "mule": 36, "collector": 3}
+KINDS = {"customer": 2000, "merchant": 40, "employer": 20, "mule": 36, "collector": 1}
 
 
 def payments(seed: int = 0) -> Graph:
@@ -30,7 +30,7 @@ def payments(seed: int = 0) -> Graph:
         (shoppers, random.choice(merchants, len(shoppers))),
         (friends, random.choice(customers, len(friends))),
         (random.choice(customers, len(baited), replace=False), baited),
-        (mules, np.resize(collectors, len(mules))),
+        (mules, collectors.repeat(len(mules))),
     ]
     payers, payees = (np.concatenate(ends) for ends in zip(*flows, strict=True))
     ids = np.array([f"A{number:04}" for number in range(len(kinds))], object)

@@ -4,6 +4,7 @@ import numpy as np
 
 from .arrays import Array
 from .kernels import kernel
+from .run import Run
 
 
 @kernel
@@ -76,12 +77,18 @@ def core_numbers(indptr: Array, indices: Array) -> Array:
     return remaining
 
 
-@kernel
-def neighbour_means(indptr: Array, indices: Array, values: Array) -> Array:
-    """Each row's mean over the node's neighbours, or zeros.
+def neighbour_means(indptr: Array, indices: Array, values: Array, run: Run) -> Array:
+    table = np.ascontiguousarray(values, np.float32)
+    return run.stack(_mean_block, len(table), indptr, indices, table, size=2**15)
 
-    float32 values add up exactly in float64, so the order of the neighbours leaves no trace.
-    """
+
+def _mean_block(block: slice, indptr: Array, indices: Array, values: Array) -> Array:
+    return _means(indptr[block.start : block.stop + 1], indices, values)
+
+
+@kernel
+def _means(indptr: Array, indices: Array, values: Array) -> Array:
+    """float32 values add up exactly in float64, so the neighbours' order leaves no trace."""
     means = np.empty((len(indptr) - 1, values.shape[1]), np.float32)
     sums = np.empty(values.shape[1])
     for node in range(len(means)):

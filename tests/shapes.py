@@ -23,7 +23,7 @@ def planted(kinds=("house", "star", "clique"), copies=20, gap=2, noise=0.0, seed
         random.shuffle(order)
     length = len(order) * gap
     edges = [(node, (node + 1) % length) for node in range(length)]
-    roles = ["cycle" if node % gap else "cycle, hook" for node in range(length)]
+    roles = ["cycle" if node % gap else f"{order[node // gap]} hook" for node in range(length)]
     for place, kind in enumerate(order):
         inner, letters = SHAPES[kind]
         first = len(roles)

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from ..arrays import Array
-from .clustering import Points, fresh_centres, nearest_centres
+from ..arrays import Array, Matrix
+from .clustering import Points, choose_centres, nearest_centres
 from .profiles import describe
 from .records import Assignment, Previous
 
@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from ..result import Result
 
 SAMPLE_SIZE = 6000
-REFIT_GAIN = 0.4
-"""How much lower a fresh clustering's cost must be for the earlier roles to be given up."""
 SAME_ROLE_OVERLAP = 0.3
 """The share of two roles' combined members that they must have in common to share a number."""
+LOYALTY = 1.15
+"""A node leaves its role once that centre is this many times as far as the nearest."""
 OUTLYING = 3.0
 """A node this many times its role's usual distance from the centre scores 0.5."""
 
@@ -28,13 +28,14 @@ OUTLYING = 3.0
 def assign_roles(result: Result, previous: Previous | None) -> Assignment:
     groups, model = result.embedding.groups, result.applied
     earlier = previous.roles[result.nodes] if previous else np.full(len(result.nodes), -1)
+    homes = np.full(len(groups.leaders), -1)
     if model and model.profiles and result.role_count == "auto":
         centres, radii, known = model.centres, model.radii, model.profiles
     else:
-        centres, radii = _fit_centres(result, earlier)
+        centres, radii, homes = _fit_centres(result, earlier)
         model, known = None, previous.profiles if previous else []
 
-    shared = result.embedding.vectors, groups.leaders, centres
+    shared = result.embedding.vectors, groups.leaders, centres, homes
     blocks = result.run.map(_assign_block, len(groups.leaders), *shared, label="Assigning roles")
     clusters, distances = (
         np.concatenate(part)[groups.of_node] for part in zip(*blocks, strict=True)
@@ -59,11 +60,20 @@ def assign_roles(result: Result, previous: Previous | None) -> Assignment:
     )
 
 
-def _assign_block(block: slice, vectors: Any, rows: Array, centres: Array) -> tuple[Array, Array]:
-    return nearest_centres(vectors[rows[block]], centres)
+def _assign_block(
+    block: slice, vectors: Any, rows: Array, centres: Array, homes: Array
+) -> tuple[Array, Array]:
+    own, homes = vectors[rows[block]], homes[block]
+    clusters, distances = nearest_centres(own, centres)
+    leaving = np.flatnonzero((homes >= 0) & (homes != clusters))
+    from_home = np.linalg.norm(own[leaving] - centres[homes[leaving]], axis=1)
+    stay = from_home < LOYALTY * distances[leaving]
+    clusters[leaving[stay]], distances[leaving[stay]] = homes[leaving[stay]], from_home[stay]
+    return clusters, distances
 
 
-def _fit_centres(result: Result, earlier: Array) -> tuple[Array, Array]:
+def _fit_centres(result: Result, earlier: Array) -> tuple[Array, Array, Array]:
+    """The centres, their radii, and the centre (or -1) that each group of nodes had before."""
     embedding = result.embedding
     groups, count = embedding.groups, None if result.role_count == "auto" else result.role_count
     assert not isinstance(count, str)
@@ -71,34 +81,42 @@ def _fit_centres(result: Result, earlier: Array) -> tuple[Array, Array]:
     # A kind of node counts by the root of its number, so that crowds don't drown the few.
     tempered = nodes / np.sqrt(crowds) if result.recipe.method.finds == "roles" else nodes
     points = Points(embedding.vectors[groups.leaders[chosen]], tempered)
-    centres = fresh_centres(points, count, result.run.seed)
-    if len(known := np.flatnonzero(earlier >= 0)):
-        cells = np.ones(len(known)), (groups.of_node[known], earlier[known])
-        votes = sparse.csr_array(cells, (len(groups.sizes), earlier.max() + 1))[chosen].toarray()
-        warm = points.means(votes / groups.sizes[chosen, None])
-        fits = len(warm) == len(centres) or (count is None and len(warm) > 0)
-        if fits and points.cost(warm) < points.cost(centres) + REFIT_GAIN:
-            centres = warm
+    votes = _overlaps(groups.of_node, len(groups.sizes), earlier)[chosen].toarray()
+    warm = points.means(votes / groups.sizes[chosen, None])
+    centres = choose_centres(points, count, result.run.seed, warm)
+    places = np.full(votes.shape[1] + 1, -1)  # the last is for the earlier role -1
+    if centres is warm:
+        places[np.flatnonzero(votes.any(axis=0))] = np.arange(len(warm))
+    highest, lowest = groups.largest(places[earlier]), -groups.largest(-places[earlier])
+    return centres, _radii(points, nodes, centres), np.where(highest == lowest, highest, -1)
+
+
+def _radii(points: Points, nodes: Array, centres: Array) -> Array:
     clusters, distances = nearest_centres(points.vectors, centres)
     mass = np.bincount(clusters, nodes, len(centres))
     usual = np.bincount(clusters, nodes * distances**2, len(centres)) / np.maximum(mass, 1)
     # Where a role's members are all alike, a slight difference is still no outlier.
     slight = 0.01 * points.variance / points.weights.sum() or 1.0
-    return centres, (OUTLYING * np.sqrt(usual + slight)).astype(np.float32)
+    return np.asarray(OUTLYING * np.sqrt(usual + slight), np.float32)
 
 
 def match_numbers(clusters: Array, count: int, earlier: Array, first_free: int) -> Array:
     """A cluster takes the number of the earlier role that it continues, or one never used."""
     numbers = np.full(count, -1)
-    if len(known := np.flatnonzero(earlier >= 0)):
-        cells = np.ones(len(known)), (clusters[known], earlier[known])
-        common = sparse.coo_array(cells, (count, earlier.max() + 1)).toarray()
-        either = common.sum(axis=0) + common.sum(axis=1, keepdims=True) - common
-        overlaps = common / np.maximum(either, 1)
-        for cluster, number in zip(*linear_sum_assignment(-overlaps), strict=True):
-            if overlaps[cluster, number] >= SAME_ROLE_OVERLAP:
-                numbers[cluster] = number
+    common = _overlaps(clusters, count, earlier).toarray()
+    either = common.sum(axis=0) + common.sum(axis=1, keepdims=True) - common
+    overlaps = common / np.maximum(either, 1)
+    for cluster, number in zip(*linear_sum_assignment(-overlaps), strict=True):
+        if overlaps[cluster, number] >= SAME_ROLE_OVERLAP:
+            numbers[cluster] = number
     largest_first = np.argsort(-np.bincount(clusters, minlength=count), kind="stable")
     new = largest_first[numbers[largest_first] < 0]
     numbers[new] = first_free + np.arange(len(new))
     return numbers
+
+
+def _overlaps(groups: Array, count: int, earlier: Array) -> Matrix:
+    """How many nodes of each group had each earlier role."""
+    known = np.flatnonzero(earlier >= 0)
+    cells = np.ones(len(known)), (groups[known], earlier[known])
+    return sparse.csr_array(cells, (count, max(earlier.max(), 0) + 1))

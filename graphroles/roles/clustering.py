@@ -12,10 +12,12 @@ from ..threads import single_threaded_libraries
 
 FINE_CLUSTERS = 48
 FEWEST_ROLES, MOST_ROLES = 4, 24
-RESOLUTION = 0.01
+RESOLUTION = 0.004
 """The share of the total variance that is too fine to be worth another role."""
-ROLE_PRICE = 0.08
-"""By how much, as a logarithm, another role must cut the remaining variance."""
+ROLE_PRICE, HIGHEST_PRICE = 1.25, 0.1
+"""By how much another role must cut the logarithm of the variance: relatively, and at most."""
+REFIT_GAIN = 0.4
+"""How much lower a fresh clustering's cost must be for the earlier roles to be given up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +30,8 @@ class Points:
         centre = np.average(self.vectors, axis=0, weights=self.weights).astype(np.float32)
         return float(self.weights @ np.square(self.vectors - centre).sum(axis=1))
 
-    def cost(self, centres: Array) -> float:
-        """What `fresh_centres` minimises, for comparing its answer with another."""
-        left = self.weights @ nearest_centres(self.vectors, centres)[1] ** 2
-        return float(_cost(left, self.variance, len(centres)))
+    def variance_around(self, centres: Array) -> float:
+        return float(self.weights @ nearest_centres(self.vectors, centres)[1] ** 2)
 
     def means(self, shares: Array) -> Array:
         """The centre of each column's members. `shares` says how much each point is a member."""
@@ -48,36 +48,51 @@ def nearest_centres(vectors: Array, centres: Array) -> tuple[Array, Array]:
     return nearest, np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
 
 
-def fresh_centres(points: Points, count: int | None, seed: int) -> Array:
-    """Cut finely, merge by Ward's rule down to `count` or to the best number, then refine."""
+def choose_centres(points: Points, count: int | None, seed: int, earlier: Array) -> Array:
+    """Cut finely, merge by Ward's rule down to `count` or to the best number, then refine.
+
+    The `earlier` centres are kept instead, unless they fit the points much worse.
+    """
     fine = _k_means(points, max(FINE_CLUSTERS, 2 * (count or 0)), seed, max_iter=5)
-    shares = fine[:, None] == np.unique(fine)
-    centres = points.means(shares)
-    left = points.weights @ np.square(points.vectors - centres[shares.argmax(axis=1)]).sum(axis=1)
-    levels, losses = _ward(centres, points.weights @ shares)
+    centres, total = points.means(fine), points.variance or 1
+    levels, losses = _ward(centres, points.weights @ fine)
+    misfits = np.log((points.variance_around(centres) + losses) / total + RESOLUTION)
+    # Another role must explain more than the average one does on the way to the fine cut.
+    price = min(ROLE_PRICE * (misfits[0] - misfits[-1]) / FINE_CLUSTERS, HIGHEST_PRICE)
     if count is None:
-        counts = np.arange(1, len(centres) + 1)
-        costs = _cost(left + losses, points.variance, counts)
-        allowed = (counts >= min(FEWEST_ROLES, len(centres))) & (counts <= MOST_ROLES)
-        count = int(counts[allowed][costs[allowed].argmin()])
-    merged = levels[min(count, len(centres)) - 1][shares.argmax(axis=1)]
-    start = points.means(merged[:, None] == np.unique(merged))
+        costs = misfits + price * _burden(np.arange(len(centres)) + 1)
+        fewest = min(FEWEST_ROLES, len(centres))
+        best = fewest + int(costs[fewest - 1 : MOST_ROLES].argmin())
+    else:
+        best = min(count, len(centres))
+    start = points.means(_one_hot(levels[best - 1][fine.argmax(axis=1)]))
     # Run to a fixed point, so that a rerun from these roles changes nothing.
-    final = _k_means(points, len(start), seed, init=start, tol=0, max_iter=300)
-    return points.means(final[:, None] == np.unique(final))
+    fresh = points.means(_k_means(points, len(start), seed, init=start, tol=0, max_iter=300))
+
+    def cost(centres: Array) -> float:
+        misfit = np.log(points.variance_around(centres) / total + RESOLUTION)
+        return float(misfit + price * _burden(len(centres)))
+
+    comparable = len(earlier) == len(fresh) or (count is None and len(earlier) > 0)
+    return earlier if comparable and cost(earlier) < cost(fresh) + REFIT_GAIN else fresh
 
 
-def _cost(left: Array | float, variance: float, counts: Array | int) -> Array:
-    cost: Array = np.log(left / (variance or 1) + RESOLUTION) + ROLE_PRICE * counts
-    return cost
+def _burden(count: Array | int) -> Array:
+    """Beyond a dozen, each further role is twice as hard to keep in mind."""
+    burden: Array = count + np.maximum(count - 12, 0)
+    return burden
+
+
+def _one_hot(labels: Array) -> Array:
+    members: Array = labels[:, None] == np.unique(labels)
+    return members
 
 
 def _k_means(points: Points, count: int, seed: int, **options: object) -> Array:
     model = KMeans(min(count, len(points.vectors)), n_init=1, random_state=seed, **options)
     with single_threaded_libraries(), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct points than clusters
-        labels: Array = model.fit(points.vectors, sample_weight=points.weights).labels_
-    return labels
+        return _one_hot(model.fit(points.vectors, sample_weight=points.weights).labels_)
 
 
 def _ward(centres: Array, masses: Array) -> tuple[list[Array], Array]:

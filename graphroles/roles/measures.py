@@ -68,7 +68,7 @@ def _structure(graph: Graph) -> Iterator[tuple[Sequence[str], Matrix, bool]]:
         sides = {"links of type": graph.sources}
     for side, ends in sides.items():
         typed = sparse.csr_array((ones, (ends, codes)), (graph.node_count, len(types))).log1p()
-        yield [f"{side} {name}".strip() for name in types], typed, True
+        yield [f"{side} {name or 'links'}" for name in types], typed, True
     if graph.weights is not None:
         for side, ends in (sides if graph.directed else {"total": graph.sources}).items():
             totals = np.bincount(ends, graph.weights, graph.node_count)

@@ -32,7 +32,9 @@ def name_roles(
         name = plain[role.number]
         rivals = [other for other in roles if other is not role and plain[other.number] == name]
         choices = [name] if namesakes[name] == 1 else []
-        choices += [f"{name}, {detail}" for detail in _details(role, rivals)]
+        # Failing a detail of its own, one that sets it apart from the largest namesake will do.
+        for others in (rivals, sorted(rivals, key=lambda rival: -rival.size)[:1]):
+            choices += [f"{name}, {detail}" for detail in _details(role, others)]
         free = (choice for choice in choices if choice not in names.values())
         names[role.number] = next(free, f"{name} (role {role.number})")
     return [replace(role, name=names[role.number]) for role in roles]
@@ -69,15 +71,15 @@ def _flow(values: dict[str, float]) -> str | None:
     if not flows:
         return None
     sent, received, kind = max(flows, key=lambda flow: flow[0] + flow[1])
-    kind = kind or " links"
-    if max(sent, received) < 0.5:
+    if max(sent, received) < max(0.5, 3 * min(sent, received)):
         return None
-    if received >= 3 * sent:
-        relay = " and passes it on" if sent >= 0.75 else ""
+    if received > sent:
+        relay = " and passes on" if sent >= 0.75 else ""
         return f"receives{kind} from {_amount(received)}{relay}"
-    if sent >= 3 * received:
-        return f"sends{kind} to {_amount(sent)}"
-    return None
+    # A type such as OWNS or contains is its own verb.
+    verb = kind[1:] if kind.lower().endswith("s") else f"sends{kind} to"
+    verb = "links to" if verb == "links" else verb
+    return f"{verb} {_amount(sent)}"
 
 
 def _amount(count: float) -> str:
@@ -98,7 +100,7 @@ def _shape(values: dict[str, float], usual: float) -> str:
         "clique member": clustering >= 0.85 and core >= 2.5,
         "triangle corner": clustering >= 0.85,
         "clique gateway": clustering >= 0.5 and core >= 2.5 and around < degree < 1.5 * core,
-        "bridge": clustering <= 0.1 and values["neighbours' clustering"] >= 0.3,
+        "bridge": clustering <= 0.1 and values["neighbours' clustering"] * min(degree, 3) >= 0.55,
         "chain link": clustering <= 0.1 and degree < 2.5,
         "well connected": degree >= max(MANY, 2 * usual),
         "close-knit": clustering >= 0.3,
@@ -113,7 +115,11 @@ def _details(role: Role, rivals: list[Role]) -> list[str]:
         gaps = (abs(role.contrasts[name] - rival.contrasts[name]) for rival in rivals)
         return min(gaps, default=0) * (3 if name == "degree" else 1)
 
-    return [phrase(name, role) for name in sorted(role.measures, key=gap, reverse=True)]
+    return [
+        phrase(name, role)
+        for name in sorted(role.measures, key=gap, reverse=True)
+        if all(phrase(name, role) != phrase(name, rival) for rival in rivals)
+    ]
 
 
 def phrase(name: str, role: Role) -> str:
@@ -131,4 +137,5 @@ def phrase(name: str, role: Role) -> str:
         "neighbours' clustering": f"neighbours {value:.0%} clustered",
         "share of leaf neighbours": f"{value:.0%} leaf neighbours",
     }
-    return wordings.get(name, f"{name} {number if value >= 0.05 else 0}")
+    counted = name.startswith(("outgoing", "incoming", "links of")) and not name.endswith("weight")
+    return wordings.get(name, f"{value:.0f} {name}" if counted else f"{name} {number}")

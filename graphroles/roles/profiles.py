@@ -64,10 +64,11 @@ def _tidy(value: float) -> float:
 
 def _traits(names: list[str], contrasts: Array, by_attributes: bool) -> list[str]:
     strength = np.abs(contrasts).round(4)
-    if by_attributes:
+    if by_attributes:  # what the members have, however slight: a single word never says much
         strength = np.where([name.startswith("@") for name in names], contrasts.round(4), 0)
     strongest = np.argsort(-strength, kind="stable")[:TRAITS]
-    return [names[place] for place in strongest if strength[place] >= TELLING]
+    least = 0 if by_attributes else TELLING
+    return [names[place] for place in strongest if strength[place] > least]
 
 
 def _typical(ids: Array, nodes: Array, distances: Array) -> list[Any]:

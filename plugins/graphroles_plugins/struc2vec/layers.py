@@ -15,8 +15,8 @@ def multilayer_walker(rings: Sequences, partners: str, stay: float, run: Run) ->
     count = len(rings.bounds)
     lefts, rights = choose_pairs(rings, partners, run.seed)
     shared = rings, lefts, rights
-    blocks = run.map(_compare, len(lefts), *shared, size=2048, label="Comparing rings")
-    steps = step_probabilities(count, lefts, rights, np.vstack(list(blocks)))
+    summed = run.stack(_compare, len(lefts), *shared, size=2048, label="Comparing rings")
+    steps = step_probabilities(count, lefts, rights, summed)
     layered = Walker.over(layer_changes(steps, count, stay) @ steps)
     return Walker(count, partial(_walk, layered, count), state=rings._asdict())
 

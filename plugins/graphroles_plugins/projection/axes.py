@@ -1,0 +1,27 @@
+import numpy as np
+from scipy import fft, sparse
+
+from graphroles import Sample, State
+
+
+def fit_axes(sample: Sample, standardise: bool, width: int) -> State:
+    """With room for every column, nothing is cut, and the map keeps all distances."""
+    rows = sample.features
+    rows = (rows.toarray() if sparse.issparse(rows) else rows).astype(float)
+    shares = np.sqrt(sample.weights) / np.sqrt(sample.weights).sum()  # rare kinds count too
+    centre = shares @ rows
+    scale = np.ones(len(centre))
+    if standardise:
+        spread = np.sqrt(shares @ (rows - centre) ** 2)
+        np.divide(1, spread, out=scale, where=np.ptp(rows, axis=0) > 0)
+    if width >= len(centre):
+        axes = np.diag(scale)
+    else:
+        scaled = (rows - centre) * scale * np.sqrt(shares)[:, None]
+        components = np.linalg.svd(scaled, full_matrices=False)[2][:width]
+        signs = np.sign(components.sum(axis=1, keepdims=True) + 1e-12)
+        axes = scale[:, None] * (components * signs).T
+    # A fixed rotation gives every dimension its share of the strong columns. Without it, a
+    # classifier that standardises its input would blow the weak ones up to the same size.
+    axes = fft.dct(axes, type=4, norm="ortho", axis=1)
+    return {"axes": axes.astype(np.float32), "centre": (centre @ axes).astype(np.float32)}
