@@ -159,14 +159,11 @@ def _values(files: GraphFiles, column: Column) -> Array:
 
     check_not_mixed(files.nodes, column)
     values = _fetch(files, typed(files.nodes, column)).to_arrow_table().column(0)
-    numbers: Array
     if values.type in (pa.int64(), pa.float64()):
-        numbers = values.to_numpy().astype(np.float64)
-        return numbers
+        return np.array(values, np.float64)
     numeric = pa.types.is_list(values.type) and values.type.value_type in (pa.int64(), pa.float64())
     if numeric and not values.null_count and len(pc.list_value_length(values).unique()) == 1:
-        numbers = pc.list_flatten(values).to_numpy()
-        return numbers.astype(np.float32).reshape(len(values), -1)
+        return np.array(pc.list_flatten(values), np.float32).reshape(len(values), -1)
     return np.fromiter(values.to_pylist(), object)
 
 

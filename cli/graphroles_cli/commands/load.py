@@ -1,0 +1,43 @@
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from ..connection import Server, connection_options
+from ..source import FILES_ONLY
+from ..terminal import output_options, say, table
+
+
+def column_options(command: Callable[..., None]) -> Callable[..., None]:
+    for name in reversed([name for name in FILES_ONLY if name.endswith("_column")]):
+        command = FILES_ONLY[name](command)
+    return command
+
+
+@click.command()
+@click.option("--edges", required=True, metavar="FILE", help="CSV, TSV, an edge list or Parquet.")
+@click.option("--nodes", metavar="FILE", help="A row for each node, with its properties.")
+@click.option("--label", help="A label for every node. [default: its row's labels, else Node]")
+@click.option("--type", help="The type where a row names none. [default: LINKS_TO]")
+@column_options
+@connection_options
+@output_options
+def command(server: Server, **choices: Any) -> dict[str, Any]:
+    """Load edge and node files into Neo4j.
+
+    Ids become the unique text property `id`, and other columns become typed properties.
+    Loading the same files again adds nothing.
+    """
+    from graphroles.database.load import load_files
+
+    with server.connect() as db:
+        loaded = load_files(db, **choices)
+    say(
+        f"Loaded {loaded.nodes:,} nodes ({loaded.new_nodes:,} new) and "
+        f"{loaded.relationships:,} relationships ({loaded.new_relationships:,} new)."
+    )
+    names = {"label": loaded.labels, "type": loaded.types}
+    rows = [(kind, name, f"{count:,}") for kind in names for name, count in names[kind].items()]
+    table(["Kind", "Name", "Count"], rows, right=["Count"])
+    return asdict(loaded)
