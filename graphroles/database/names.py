@@ -1,8 +1,14 @@
-"""Users' names as they go into the text of a query. Values always travel as parameters."""
+"""The names that we keep results under, and users' names as they go into a query's text."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
 
 from ..errors import OptionError
 
 RUN_LABEL = "__GraphRolesRun"
+RUN_STAMP = "graphroles-"
+"""How every run id begins, which tells our `<prefix>_run` from a user's own, such as `last_run`."""
 
 
 def quote(name: str) -> str:
@@ -11,3 +17,24 @@ def quote(name: str) -> str:
         raise OptionError(f"{name!r} can't be a name in Neo4j. Give text without NUL characters.")
     # Cypher expands \uXXXX even between backticks, so a backslash must be written that way.
     return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
+
+
+class Properties(NamedTuple):
+    """The node properties of one prefix."""
+
+    embedding: str
+    role: str
+    role_name: str
+    outlier_score: str
+    previous_role: str
+    run: str
+
+    @classmethod
+    def of(cls, prefix: str) -> Properties:
+        quote(prefix)
+        if prefix.endswith("_previous"):
+            raise OptionError(
+                f"{prefix}_role belongs to the prefix {prefix.removesuffix('_previous')!r}. "
+                "Choose a prefix that doesn't end in _previous."
+            )
+        return cls(*(f"{prefix}_{suffix}" for suffix in cls._fields))

@@ -10,6 +10,7 @@ NODES_PER_ATTRIBUTE_READ = 2_000
 EDGES_PER_READ = 250_000
 SPARSEST_ID_RANGE = 4
 """Up to this many ids for each selected node, trying every id beats scanning for them."""
+MOST_PARTS = 500
 MOST_QUERY_PASSES = 20
 """A user's query runs once for each chunk. Past this many, one pass row by row is quicker."""
 

@@ -1,0 +1,29 @@
+"""Work on many nodes, in transactions that the server has the memory for."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from ..arrays import Array
+from ..run import Run
+from . import tuning
+from .connection import ServerMemoryError
+
+T = TypeVar("T")
+
+
+def shrinking(work: Callable[[Array], T], rows: Array) -> list[T]:
+    """`work(rows)`, or its results on ever smaller parts while the server runs out of memory."""
+    try:
+        return [work(rows)]
+    except ServerMemoryError:
+        if len(rows) < 2:
+            raise
+    half = len(rows) // 2
+    return shrinking(work, rows[:half]) + shrinking(work, rows[half:])
+
+
+def in_batches(work: Callable[[Array], T], rows: Array, size: int, label: str = "") -> Iterator[T]:
+    """The results of `work` on consecutive parts of `rows`, a few at a time on this machine."""
+    run = Run(threads=tuning.READERS)
+    for results in run.map(lambda b: shrinking(work, rows[b]), len(rows), size=size, label=label):
+        yield from results

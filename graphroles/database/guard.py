@@ -1,0 +1,81 @@
+"""An open transaction that keeps Neo4j from giving a deleted node's id to a new one.
+
+Neo4j frees an id only when every transaction that was open at the deletion has ended. So while
+ours lasts, an id that was read means the same node or none. It holds no locks.
+"""
+
+from __future__ import annotations
+
+import secrets
+import threading
+import weakref
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING
+
+from . import cypher, tuning
+from .connection import Database
+
+if TYPE_CHECKING:
+    from neo4j import Transaction
+
+
+class Guard:
+    """Ends when it is released, when nothing refers to it any more, or with its connection."""
+
+    def __init__(self, db: Database) -> None:
+        self.token = secrets.token_hex(16)
+        self._held = _Held(db, self.token)
+        self.release = weakref.finalize(self, self._held.end)
+        self.release.atexit = False
+
+    def __getstate__(self) -> dict[str, str]:
+        """Other processes look the transaction up by its token."""
+        return {"token": self.token}
+
+    @property
+    def holds(self) -> bool:
+        return hasattr(self, "_held") and self._held.ping()
+
+    def is_seen_by(self, tx: Transaction) -> bool:
+        return bool(tx.run(cypher.GUARD_IS_OPEN, token=self.token).values())
+
+
+class _Held:
+    def __init__(self, db: Database, token: str) -> None:
+        from neo4j.exceptions import DriverError, Neo4jError
+
+        self.lock, self.ended = threading.Lock(), threading.Event()
+        with db.explaining():
+            try:
+                self._begin(db, token, write=True)  # in a cluster, the writer hands out the ids
+            except (DriverError, Neo4jError):
+                self._begin(db, token, write=False)
+        self.heart = threading.Thread(target=self._beat, name="graphroles-guard", daemon=True)
+        self.heart.start()
+
+    def _begin(self, db: Database, token: str, write: bool) -> None:
+        with ExitStack() as stack:
+            session = stack.enter_context(db.session(write))
+            # A timeout of 0 lifts the server's limit on the length of a transaction.
+            self.tx = session.begin_transaction({"graphroles_guard": token}, timeout=0)
+            self.tx.run("RETURN 1").consume()
+            with db.session(write) as later:  # its bookmark brings readers up to this moment
+                later.run("RETURN 1").consume()
+            self.opened = stack.pop_all()
+
+    def ping(self) -> bool:
+        with self.lock, suppress(Exception):  # a closed driver fails in many ways
+            return not self.ended.is_set() and self.tx.run("RETURN true").value() == [True]
+        return False
+
+    def end(self) -> None:
+        self.ended.set()
+        if threading.current_thread() is not self.heart:
+            self.heart.join(timeout=5)
+
+    def _beat(self) -> None:
+        """Firewalls and load balancers cut connections that stay silent."""
+        while not self.ended.wait(tuning.HEARTBEAT_SECONDS) and self.ping():
+            pass
+        with self.lock, suppress(Exception):
+            self.opened.close()

@@ -1,0 +1,78 @@
+"""The properties that name nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from . import cypher
+from .connection import Database, DeniedError
+
+
+class Key(NamedTuple):
+    label: str | None
+    """None if the property is unique among all selected nodes."""
+    property: str
+
+    def __str__(self) -> str:
+        return f"{self.label}.{self.property}" if self.label else self.property
+
+
+def parse_keys(texts: Sequence[str], labels: Sequence[str]) -> list[Key]:
+    """`Label.property` where the text begins with one of `labels`, and otherwise a property."""
+    keys = []
+    for text in texts:
+        label = max((each for each in labels if text.startswith(f"{each}.")), key=len, default=None)
+        keys.append(Key(label, text[len(label) + 1 :] if label else text))
+    return sorted(keys, key=lambda key: key.label is None)
+
+
+def constrained_keys(db: Database, labels: Sequence[str]) -> list[Key]:
+    """A node takes the first that it has: those of `labels` lead, and `id` before other names."""
+    try:
+        keys = [Key(*row) for row in db.read(cypher.UNIQUE_PROPERTIES)]
+    except DeniedError:
+        return []
+    return sorted(keys, key=lambda key: (key.label not in labels, key.property != "id", key))
+
+
+def node_names(keys: Sequence[Key], key_of: Array, values: Array) -> Array:
+    """Distinct ids for the graph: the keys' values, as `Label:value` where labels share some."""
+    if not key_of.max() >= 0:
+        return values
+    names = values
+    if values.dtype == object and not set(map(type, values)) <= {int, float, str}:
+        names = as_column(
+            [each if type(each) in (int, float, str) else str(each) for each in values]
+        )
+    if not len(_repeated(names)):
+        return names
+    names = as_column([qualified(keys, *pair) for pair in zip(key_of, names.tolist(), strict=True)])
+    for row in _repeated(names)[:1]:
+        key = keys[key_of[row]]
+        remedy = "" if key.label else ", or one for each label as in --key Label.property"
+        raise InputError(
+            f"The key {key} is not unique: several nodes have the value "
+            f"{values[[row]].tolist()[0]!r}. Choose another{remedy}."
+        )
+    return names
+
+
+def qualified(keys: Sequence[Key], which: int, value: Any) -> Any:
+    return f"{keys[which].label}:{value}" if which >= 0 and keys[which].label else value
+
+
+def as_column(values: Sequence[Any]) -> Array:
+    """Integers if all are, and otherwise the objects as they came."""
+    whole = set(map(type, values)) <= {int}
+    return np.fromiter(values, np.int64 if whole else object, len(values))
+
+
+def _repeated(names: Array) -> Array:
+    import pandas as pd
+
+    return np.flatnonzero(pd.Index(names, dtype=names.dtype).duplicated())

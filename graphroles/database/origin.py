@@ -1,0 +1,75 @@
+"""Where a graph's nodes came from, and how to be sure of finding the same ones again."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ..arrays import Array
+from ..errors import DatabaseError, InputError
+from . import cypher
+from .connection import Database
+from .guard import Guard
+from .keys import Key
+from .selection import Selection
+
+if TYPE_CHECKING:
+    from neo4j import Transaction
+
+    from ..graph import Graph
+
+
+class GuardLostError(DatabaseError):
+    """Ids may have passed to other nodes."""
+
+
+@dataclass(eq=False, repr=False)
+class Origin:
+    """A node with a key is known by its id and key together. The guard vouches for the others."""
+
+    database: str
+    store: str
+    selection: Selection
+    given_keys: tuple[str, ...]
+    ids: Array
+    """Neo4j's id of each node, ascending."""
+    keys: list[Key]
+    key_of: Array
+    """For each node, an index into `keys`, or -1."""
+    values: Array | None
+    """Each node's value of its key. None if no node has one."""
+    guard: Guard | None
+    """None if every node has a key."""
+
+    @property
+    def same_node(self) -> str:
+        return cypher.same_node(self.selection.labels, self.keys)
+
+    def parameters(self, nodes: Array) -> dict[str, Any]:
+        """What `same_node` needs to know about these nodes."""
+        if self.values is None:
+            return {"ids": self.ids[nodes]}
+        return {"ids": self.ids[nodes], "key_of": self.key_of[nodes], "keys": self.values[nodes]}
+
+    def vouch(self, tx: Transaction | None = None) -> None:
+        """Call after statements have found their nodes, and before what they did counts.
+
+        With `tx`, this works from any process, and proves that the guard is on the same server.
+        """
+        if self.guard and not (self.guard.is_seen_by(tx) if tx else self.guard.holds):
+            raise GuardLostError(
+                "The connection broke and the graph has changed, so nodes without a key can't be "
+                "told from newer ones. Run again; --key or a uniqueness constraint avoids this."
+            )
+
+
+def origin_of(graph: Graph, driver: Any) -> tuple[Origin, Database]:
+    """The graph's origin and its database, which `driver` must lead to."""
+    origin = graph.origin
+    if not isinstance(origin, Origin):
+        raise InputError("The graph wasn't read from Neo4j. Use read_neo4j, or write_file.")
+    db = Database.of(driver)
+    db = Database.of(db, db.name or origin.database)
+    if db.read(cypher.STORE)[0]["id"] != origin.store:
+        raise DatabaseError("The graph was read from another database. Read it from this one.")
+    return origin, db

@@ -1,0 +1,228 @@
+"""Reads a graph from Neo4j."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import DatabaseError, InputError, suggest
+from ..graph import Graph
+from ..progress import track
+from . import cypher
+from .connection import Database
+from .edges import Chunk, count_relationships, query_columns, read_edges, read_query
+from .guard import Guard
+from .keys import Key, constrained_keys, node_names, parse_keys
+from .names import RUN_LABEL
+from .nodes import Nodes, candidate_ids, property_names, read_nodes, read_properties
+from .origin import Origin
+from .selection import Selection, as_names
+
+if TYPE_CHECKING:
+    from neo4j import Driver
+
+Admit = Callable[[int, int], object]
+
+ATTEMPTS = 3
+OUTSIDE = "relationships that leave the selection"
+
+
+def read_neo4j(
+    driver: Driver | Database,
+    *,
+    labels: Iterable[str] = (),
+    types: Iterable[str] = (),
+    query: str | None = None,
+    key: str | Iterable[str] | None = None,
+    weight: str | None = None,
+    directed: bool | None = None,
+    attributes: Iterable[str] = (),
+    text: Iterable[str] = (),
+    properties: Iterable[str] = (),
+    database: str | None = None,
+    admit: Admit | None = None,
+) -> Graph:
+    """Read the nodes with any of `labels` and their relationships of any of `types` (default: all).
+
+    Or `query` returns nodes as `source` and `target`, and perhaps `weight` and `type`. `key` is a
+    property or several `Label.property`, by default those of the uniqueness constraints; its
+    values become the graph's ids. With `directed=None` the method decides. `attributes` and `text`
+    name properties for methods to use, and `properties` some to keep as they are. `admit` is
+    called with the numbers of nodes and relationships before they are read, and may raise.
+
+    If some node has no key, an idle transaction stays open for as long as the graph and the driver
+    live, which keeps the server from reusing ids until the result is written.
+    """
+    db = Database.of(driver, database)
+    chosen = as_names(labels), as_names(types), query, weight, directed
+    selection = Selection(*chosen, as_names(attributes), as_names(text))
+    store = db.identify()
+    db = Database.of(db, store["name"])
+    for _ in range(ATTEMPTS):
+        guard = Guard(db)
+        try:
+            graph = _read(db, store, selection, as_names(key), as_names(properties), admit, guard)
+        except BaseException:
+            guard.release()
+            raise
+        # Without the guard, one id may have meant two nodes in the course of the read.
+        undisturbed = guard.holds
+        if not (undisturbed and graph.origin.guard):
+            guard.release()
+        if undisturbed:
+            return graph
+        db.read(cypher.STORE)  # waits for a server that is coming back
+    raise DatabaseError(f"The connection broke in each of {ATTEMPTS} reads. Try again later.")
+
+
+def _read(
+    db: Database,
+    store: Any,
+    selection: Selection,
+    given_keys: tuple[str, ...],
+    properties: Sequence[str],
+    admit: Admit | None,
+    guard: Guard,
+) -> Graph:
+    known = [label for label in db.read(cypher.LABELS)[0][0] if label != RUN_LABEL]
+    _check_names("label", selection.labels, known)
+    _check_names("relationship type", selection.types, db.read(cypher.TYPES)[0][0])
+    given = parse_keys(given_keys, known)
+    wanted = [*selection.attributes, *selection.text, *properties, *(k.property for k in given)]
+    wanted += [selection.weight] if selection.weight else []
+    _check_names("property", wanted, db.read(cypher.PROPERTY_KEYS)[0][0])
+    keys = list(dict.fromkeys(given + constrained_keys(db, selection.labels)))
+
+    fetch = _by_pattern if selection.query is None else _by_query
+    nodes, chunks = fetch(db, selection, keys, admit)
+    _check_keys(nodes, given)
+    ids = node_names(keys, nodes.key_of, nodes.values)
+    edges = _edge_arrays(nodes, chunks, selection)
+    used = np.unique(nodes.key_of[nodes.key_of >= 0])
+    origin = Origin(
+        store["name"],
+        store["id"],
+        selection,
+        given_keys,
+        nodes.ids,
+        keys=[keys[place] for place in used],
+        key_of=np.where(nodes.key_of < 0, -1, np.searchsorted(used, nodes.key_of)).astype(np.int16),
+        values=nodes.values if len(used) else None,
+        guard=guard if nodes.key_of.min() < 0 else None,
+    )
+    return Graph.from_indices(
+        ids,
+        **edges,
+        directed=selection.directed is not False,
+        direction_optional=selection.directed is None,
+        labels=nodes.labels,
+        label_sets=nodes.label_sets,
+        attributes=_attributes(db, nodes, ids, selection),
+        properties=read_properties(db, nodes, properties),
+        property_names=property_names(db, nodes),
+        origin=origin,
+    )
+
+
+def _by_pattern(
+    db: Database, selection: Selection, keys: Sequence[Key], admit: Admit | None
+) -> tuple[Nodes, Iterable[Chunk]]:
+    with track("Counting"):
+        count, low, high = db.read(cypher.node_extent(selection.labels))[0]
+        relationships = count_relationships(db, selection)
+    if not count:
+        raise InputError(f"The database {db.name} has no nodes. Add some with: graphroles load")
+    if admit:
+        admit(count, relationships)
+    candidates = candidate_ids(db, selection.labels, count, low, high)
+    nodes = read_nodes(db, candidates, selection.labels, keys, "Reading nodes")
+    return nodes, read_edges(db, selection, nodes.ids, relationships)
+
+
+def _by_query(
+    db: Database, selection: Selection, keys: Sequence[Key], admit: Admit | None
+) -> tuple[Nodes, Iterable[Chunk]]:
+    query = selection.query or ""
+    columns = query_columns(db, query)
+    with track("Counting"):
+        rows, count = db.read(cypher.query_counts(query, columns, admit is not None))[0]
+    if not rows:
+        raise InputError("The query returned no rows. Check its labels and conditions.")
+    if admit:
+        admit(count, rows)
+    with track("Reading relationships"):
+        chunks = read_query(db, query, columns, rows)
+    ends = _joined([end for chunk in chunks for end in (chunk.sources, chunk.targets)], np.int64)
+    return read_nodes(db, np.unique(ends[ends >= 0]), (), keys, "Reading nodes"), chunks
+
+
+def _check_names(kind: str, names: Iterable[str], known: Sequence[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f"The database has no {kind} {name!r}. {suggest(name, known)}")
+
+
+def _check_keys(nodes: Nodes, given: Sequence[Key]) -> None:
+    """A node that a given key applies to must have it. Given keys lead the list of all keys."""
+    unnamed = (nodes.key_of < 0) | (nodes.key_of >= len(given))
+    for key in given:
+        applies = np.array([key.label in (None, *names) for names in nodes.label_sets])
+        if not applies.any():
+            raise InputError(f"No selected node has the label of the key {key}. Leave it out.")
+        if len(lacking := np.flatnonzero(unnamed & applies[nodes.labels])):
+            labels = ":".join(nodes.label_sets[nodes.labels[lacking[0]]]) or "no label"
+            raise InputError(
+                f"The key {key} is missing on {len(lacking):,} of the selected nodes, such as "
+                f"{nodes.values[lacking[0]]} ({labels}). Choose another key, or give none."
+            )
+
+
+def _edge_arrays(nodes: Nodes, chunks: Iterable[Chunk], selection: Selection) -> dict[str, Any]:
+    """The edges of `Graph.from_indices`."""
+    names: dict[str, int] = {}
+    sources, targets, weights, types = [], [], [], []
+    outside = missing = weighted = 0
+    for chunk in chunks:
+        starts, ends = nodes.rows(chunk.sources), nodes.rows(chunk.targets)
+        inside = (starts >= 0) & (ends >= 0)
+        lone = int(((chunk.sources < 0) | (chunk.targets < 0)).sum())  # a node, not an edge
+        outside += len(inside) - int(inside.sum()) - lone
+        if len(chunk.weights):
+            missing += max(len(inside) - lone - chunk.weighted, 0)
+            weighted += chunk.weighted
+            weights.append(chunk.weights[inside])
+        if inside.any():
+            sources.append(starts[inside])
+            targets.append(ends[inside])
+            types.append(np.full(inside.sum(), names.setdefault(chunk.type, len(names)), np.int32))
+    if not sources and (outside or selection.types) and not selection.attributes + selection.text:
+        raise InputError(
+            "No selected relationship joins two selected nodes. Select the labels at both ends, "
+            "and use --write-label to find the roles of one."
+        )
+    if missing and not weighted:
+        raise InputError(f"No selected relationship has a {selection.weight or 'weight'!r} value.")
+    return {
+        "sources": _joined(sources, np.int32),
+        "targets": _joined(targets, np.int32),
+        "weights": _joined(weights, np.float64) if weights else None,
+        "types": _joined(types, np.int32),
+        "type_names": [] if list(names) == [""] else list(names),
+        "dropped": {OUTSIDE: outside, "missing weights (taken as 1)": missing},
+    }
+
+
+def _attributes(db: Database, nodes: Nodes, ids: Array, selection: Selection) -> tuple[Any, ...]:
+    if not selection.attributes + selection.text:
+        return ()
+    from ..attributes import encode_attributes
+
+    values = read_properties(db, nodes, selection.attributes, packed=True)
+    return encode_attributes(ids, values, read_properties(db, nodes, selection.text))
+
+
+def _joined(parts: Sequence[Array], dtype: type) -> Array:
+    return np.concatenate([np.empty(0, dtype), *parts])
