@@ -21,20 +21,20 @@ def column(*values):
 
 
 def test_one_hot_bins_are_quantiles_closed_on_the_right_and_open_at_the_ends():
-    state = quantile_bins(column(*range(1, 9)), np.ones(8), 4)
+    state = quantile_bins(column(*range(1, 9)), np.ones(8), 4, "one-hot")
     hot = binned(column(-5, 2, 2.5, 4, 6, 7, 99), state, "one-hot")
     assert np.array_equal(hot, np.eye(4)[[0, 0, 1, 1, 2, 3, 3]])
 
 
 def test_ties_merge_bins_but_keep_the_column_and_a_constant_column_goes():
     rows = np.hstack([column(1, 2, 9), column(7, 7, 7)])
-    state = quantile_bins(rows, np.array([70, 20, 10]), 5)
-    assert state["column"].tolist() == [0, 0]
-    assert state["high"].tolist() == [2, 9]
+    state = quantile_bins(rows, np.array([70, 20, 10]), 5, "one-hot")
+    assert state["column"].tolist() == [0, 0, 0]
+    assert state["high"].tolist() == [1, 2, 9]
 
 
 def test_ramps_tell_apart_values_within_a_bin():
-    state = quantile_bins(column(0, 2, 10), np.ones(3), 2)
+    state = quantile_bins(column(0, 2, 10), np.ones(3), 2, "ramps")
     assert binned(column(1, 6, 50), state, "ramps").tolist() == [[0.5, 0], [1, 0.5], [1, 1]]
 
 

@@ -11,14 +11,17 @@ def dense(features: Matrix) -> Array:
     return rows
 
 
-def quantile_bins(rows: Array, weights: Array, count: int) -> State:
+def quantile_bins(rows: Array, weights: Array, count: int, binning: str) -> State:
     """Bin `i` covers the values from `low[i]` to `high[i]` of the feature `column[i]`.
 
     Equal quantiles are merged, so that ties cost a column some bins but never the column itself.
     """
     levels = np.linspace(0, 1, count + 1)
     quantiles = np.quantile(rows, levels, axis=0, weights=weights, method="inverted_cdf")
-    column, level = np.nonzero(np.diff(quantiles, axis=0).T)
+    kept = np.diff(quantiles, axis=0) > 0
+    if binning == "one-hot":  # a crowd at the lowest value needs a bin of its own, but no ramp
+        kept[0] = kept.any(axis=0)
+    column, level = np.nonzero(kept.T)
     return {"column": column, "low": quantiles[level, column], "high": quantiles[level + 1, column]}
 
 

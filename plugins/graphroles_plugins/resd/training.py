@@ -74,7 +74,7 @@ def train(sample: Sample, options: Vae, run: Run) -> State:
     rows, width = dense(sample.features), run.dimensions or DEFAULT_WIDTH
     # Without epochs, the root keeps a million leaves from taking every bin and every batch.
     weights = sample.weights if options.epochs else np.sqrt(sample.weights)
-    state = quantile_bins(rows, weights, options.bins)
+    state = quantile_bins(rows, weights, options.bins, options.binning)
     random, log_degrees = np.random.default_rng(run.seed), np.log1p(sample.degrees)
     with _on_one_thread(), torch.enable_grad():
         network = Network(len(state["column"]), width, options, random)
