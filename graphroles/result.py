@@ -98,8 +98,7 @@ class Result:
     @property
     def model(self) -> Model:
         """The fitted method, to apply to another graph in the same vector space."""
-        if not self.recipe.structural:
-            raise OptionError(unsaveable(self.recipe))
+        require_model(self.recipe)
         if self.applied:
             return self.applied
         found = self.assignment
@@ -125,8 +124,9 @@ class Result:
         return pd.DataFrame(columns | {"embedding": list(self.vectors)})
 
 
-def unsaveable(recipe: Recipe) -> str:
-    return (
-        f"With these options, {recipe.method.name} learns a vector for each node, so it has no "
-        "model for another graph. Use a structural method with its default settings."
-    )
+def require_model(recipe: Recipe) -> None:
+    if not recipe.structural:
+        raise OptionError(
+            f"With these options, {recipe.method.name} learns a vector for each node, so it has no "
+            "model for another graph. Use a structural method with its default settings."
+        )

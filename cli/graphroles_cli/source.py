@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -63,6 +64,11 @@ class Source:
     @property
     def edges(self) -> str | None:
         return self.choices.get("edges")
+
+    def refuse_as_output(self, path: str) -> None:
+        for part in ("edges", "nodes"):
+            if part in self.choices and Path(self.choices[part]).resolve() == Path(path).resolve():
+                raise graphroles.OptionError(f"{path} is the --{part} file. Write to another.")
 
     @contextmanager
     def open(

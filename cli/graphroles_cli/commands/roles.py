@@ -1,0 +1,35 @@
+"""`graphroles roles`: what is stored about each role."""
+
+from typing import Any
+
+import click
+
+from ..connection import Server, connection_options
+from ..terminal import output_options, say
+
+
+@click.command("roles")
+@click.option("--prefix", help="Which run's roles. [default: the only one]")
+@connection_options
+@output_options
+def command(server: Server, prefix: str | None) -> dict[str, Any]:
+    """Describe each role: what sets it apart, its typical nodes, and whom it links to."""
+    from graphroles.database.stored import stored_run
+    from graphroles.roles.naming import phrase
+
+    with server.connect() as db:
+        record = stored_run(db, prefix)
+    roles, method = record.profiles, record.settings["method"]
+    say(f"{record.prefix}: {len(roles)} roles of {record.node_count:,} nodes, found by {method}.")
+    for role in roles:
+        traits = [f"{phrase(name, role)} ({role.contrasts[name]:+.1f} sd)" for name in role.traits]
+        partners = sorted(role.links.items(), key=lambda link: -link[1])[:3]
+        links = [f"role {number} ({share:.0%})" for number, share in partners]
+        say()
+        say(f"Role {role.number}: {role.name}")
+        say(f"  nodes       {role.size:,} ({role.size / sum(each.size for each in roles):.1%})")
+        say(f"  stands out  {'; '.join(traits) or 'in nothing: near the average'}")
+        say(f"  typical     {', '.join(map(str, role.typical))}")
+        say(f"  links to    {', '.join(links) or 'no role'}")
+    stored = {"prefix": record.prefix, "run": record.run, "nodes": record.node_count}
+    return stored | {"method": method, "roles": [role.to_json() for role in roles]}
