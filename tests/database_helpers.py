@@ -1,9 +1,17 @@
 """Small graphs for the tests that need Neo4j, and ways to look at what was written."""
 
+import time
+from contextlib import contextmanager, suppress
+from types import SimpleNamespace
+
 import numpy as np
+from neo4j.exceptions import DriverError
 
 from graphroles import embed, read_neo4j, write_neo4j
 from graphroles.database.names import quote
+
+GUARDS = """SHOW TRANSACTIONS YIELD transactionId, metaData
+    WHERE metaData.graphroles_guard = $token RETURN transactionId"""
 
 
 def add_stars(db, sizes=(3, 8, 8), label="N", first=0):
@@ -41,3 +49,32 @@ def assert_written(db, result, prefix="p", but=()):
         if name not in but:
             assert np.array_equal(nodes[name][f"{prefix}_embedding"], result.vectors[row])
             assert nodes[name][f"{prefix}_role"] == result.roles[row]
+
+
+def wait_until(condition, seconds=120, pause=0.05, must=True):
+    deadline = time.monotonic() + seconds
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(pause)
+    assert met or not must
+    return met
+
+
+@contextmanager
+def locked(db, name):
+    """Another client holds the lock of the node with this `id`, which stalls a write there."""
+
+    def await_waiter(count=1):
+        waiting = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked' RETURN status"
+        wait_until(lambda: len(db.read(waiting)) >= count)
+
+    with db.session(write=True) as session:
+        tx = session.begin_transaction()
+        tx.run("MATCH (n {id: $name}) SET n.id = n.id", name=name).consume()
+        yield SimpleNamespace(tx=tx, await_waiter=await_waiter)
+        with suppress(DriverError):  # the test may have killed the server
+            tx.commit()
+
+
+def end_guard(db, result):
+    ids = [found for (found,) in db.read(GUARDS, token=result.graph.origin.guard.token)]
+    assert db.write("TERMINATE TRANSACTIONS $ids", ids=ids)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -50,13 +50,13 @@ class Login:
         if "@" in self.uri:
             raise OptionError("The address must hold no password. Put it in NEO4J_PASSWORD.")
         auth = None if self.password is None else (self.user, self.password)
-        try:
-            return GraphDatabase.driver(self.uri, auth=auth, telemetry_disabled=True)
-        except (ConfigurationError, ValueError):
-            raise OptionError(
-                f"{self.uri!r} is not a Neo4j address. Write it as in bolt://localhost:7687 "
-                "or neo4j+s://host."
-            ) from None
+        if self.uri.startswith(("bolt", "neo4j")):
+            with suppress(ConfigurationError, ValueError):
+                return GraphDatabase.driver(self.uri, auth=auth, telemetry_disabled=True)
+        raise OptionError(
+            f"{self.uri!r} is not a Neo4j address. Write it as in bolt://localhost:7687 "
+            "or neo4j+s://host."
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,59 @@
+import json
+
+import numpy as np
+import pytest
+
+from database_helpers import add_stars, run_once
+from graphroles import InputError
+from graphroles.database.similar import similar
+
+
+@pytest.mark.parametrize("index", [False, True])
+def test_the_nearest_vectors_come_first(db, cli, index):
+    add_stars(db, (3, 5, 8, 13, 21, 34))
+    db.write("CREATE (:N {id: -1})")
+    result, _ = run_once(db, key="id", index=index)
+    vectors = dict(zip(result.ids.tolist(), result.vectors, strict=True))
+    found = json.loads(cli("similar", 300, "--top", 4, "--json").stdout)
+    assert found["used_index"] == index and found["node"]["key"] == 300
+    assert [each["key"] for each in found["nearest"]] == [200, 400, 100, 500]
+    for each in found["nearest"]:
+        expected = np.linalg.norm(vectors[each["key"]] - vectors[300])
+        assert each["distance"] == pytest.approx(expected, abs=1e-5)
+    assert len(similar(db, -1, count=500).nearest) == 90
+    assert cli("similar", 300, "-k", 1).stdout.splitlines()[2].split()[:2] == ["200", "N"]
+
+
+def test_keys_are_found_whatever_their_type(db):
+    keys = "[7, '007', 2.5, date('2024-05-01'), true, 'a:b', 9223372036854775807]"
+    db.write("CREATE CONSTRAINT FOR (n:N) REQUIRE n.id IS UNIQUE")
+    db.write(f"UNWIND {keys} AS id CREATE (:N {{id: id}})-[:T]->(:Bare {{name: toString(id)}})")
+    assert run_once(db)[1].written == 14
+    for text in ("7", "007", "2.5", "2024-05-01", "true", "a:b", "9223372036854775807"):
+        assert str(similar(db, text).node.key).lower() == text
+    assert similar(db, "007", key="name").node.labels == ("Bare",)
+    (bare,) = db.read("MATCH (n:Bare) RETURN elementId(n) LIMIT 1")[0]
+    assert similar(db, bare).node.key == bare
+    with pytest.raises(InputError, match=r"No node has '99999999999999999999' as its N\.id"):
+        similar(db, "9" * 20)
+
+
+def test_a_key_that_two_labels_share_needs_its_label(newest_db):
+    add_stars(newest_db, label="A")
+    add_stars(newest_db, label="B")
+    run_once(newest_db, key=["A.id", "B.id"], index=True)
+    with pytest.raises(InputError, match=r"Several nodes \(A, B\).*--label"):
+        similar(newest_db, "0")
+    across = similar(newest_db, "B:0", count=1)
+    assert [(each.labels, each.key) for each in across.nearest] == [(("A",), 0)]
+    assert {each.labels for each in similar(newest_db, "0", label="B").nearest} == {("B",)}
+
+
+@pytest.mark.parametrize("index", [False, True])
+def test_vectors_that_the_run_did_not_write_are_never_listed(newest_db, index):
+    add_stars(newest_db)
+    run_once(newest_db, key="id", index=index)
+    newest_db.write("MATCH (n {id: 0}) CREATE (:N {id: -1, p_embedding: n.p_embedding})")
+    assert -1 not in [each.key for each in similar(newest_db, 0, count=5).nearest]
+    with pytest.raises(InputError, match="no p_embedding of the last run"):
+        similar(newest_db, -1)
