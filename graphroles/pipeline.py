@@ -97,6 +97,8 @@ class Job:
 
                 with timed(seconds, "roles", "Finding roles"):
                     result.assignment = assign_roles(result, previous)
+        if isinstance(self.roles, int) and (found := len(result.profiles)) < self.roles:
+            notes.append(f"The nodes fall into only {found} distinct roles, not {self.roles}.")
         return result
 
     def _oriented(self, graph: Graph) -> Graph:

@@ -38,3 +38,14 @@ def renumbered(graph, seed=0):
     place = np.random.default_rng(seed).permutation(graph.node_count)
     edges = np.c_[place[graph.sources], place[graph.indices]]
     return Graph.from_edges(edges, nodes=range(graph.node_count), directed=graph.directed), place
+
+
+def rewired(graph, share, seed=0):
+    """The graph with a share of its edges moved to random ends, and which nodes that touched."""
+    random, touched = np.random.default_rng(seed), np.zeros(graph.node_count, bool)
+    edges = np.c_[graph.sources, graph.indices][graph.sources < graph.indices]
+    moved = random.choice(len(edges), round(share * len(edges)), replace=False)
+    touched[edges[moved]] = True
+    edges[moved] = random.integers(graph.node_count, size=(len(moved), 2))
+    touched[edges[moved]] = True
+    return Graph.from_edges(edges, nodes=graph.ids), touched
