@@ -1,0 +1,1 @@
+"""One HTML file that explains the roles, and works offline."""
