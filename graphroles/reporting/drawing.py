@@ -40,10 +40,14 @@ class Drawing:
             for node, (at, ring) in _places(around).items()
             if node in around.members
         }
+        # Links across the outer ring would hide those that matter.
+        near = {around.centre, *around.rings}
+        outward = {frozenset((node, far)) for node, ring in around.rings.items() for far in ring}
         lines = [
             Line(*_between(dots[source], dots[target]), kind, around.centre in (source, target))
             for source, target, kind in around.links
             if source in dots and target in dots
+            if {source, target} <= near or frozenset((source, target)) in outward
         ]
         centre = around.members[around.centre]
         return cls(centre, around.degree, len(around.rings), list(dots.values()), lines)

@@ -75,7 +75,7 @@ def profile_map(contents: Contents) -> Figure:
         for name in dict.fromkeys(name for role in roles for name in role.contrasts)
     }
     strongest = sorted(strength, key=strength.__getitem__, reverse=True)[:MOST_MEASURES]
-    names = [name for name in strength if name in strongest]
+    names = [name for name in strength if name in strongest and max(strength[name])] or strongest
 
     def cells(cell: Any) -> list[list[Any]]:
         return [[cell(r, name) if name in r.measures else None for name in names] for r in roles]

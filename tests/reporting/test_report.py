@@ -32,7 +32,7 @@ PROBE = """<script>setTimeout(() => {
     points: texts("#map .scatterlayer .point").length,
     legend: texts("#map .legendtext"),
     hover: texts("#map .hovertext").join(),
-    rows: texts("#profiles .ytick"),
+    rows: texts("#profiles .ytick text"),
     flows: texts("#flows .sankey-link").length,
     ends: texts("#flows .node-label"),
     centres: texts("figcaption b"),
