@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from math import ceil
@@ -78,9 +79,10 @@ def read_edges(db: Database, selection: Selection, ids: Array, expected: int) ->
 
     def read(sources: Array) -> list[Chunk]:
         # Most batches fit, and counting their relationships first would cost as much as reading.
-        chunks = [Chunk.of(*row) for row in db.read(whole, ids=sources, limit=limit)]
-        if sum(len(chunk.sources) for chunk in chunks) < limit:
-            return chunks
+        with suppress(ServerMemoryError):
+            chunks = [Chunk.of(*row) for row in db.read(whole, ids=sources, limit=limit)]
+            if sum(len(chunk.sources) for chunk in chunks) < limit:
+                return chunks
         found, degrees = map(np.array, db.read(cypher.degrees(types), ids=sources)[0])
         return [
             chunk

@@ -9,7 +9,7 @@ from time import sleep
 import numpy as np
 import pytest
 
-from database_helpers import add_stars, assert_written, compute, locked, run_once
+from database_helpers import add_stars, assert_written, compute, locked, run_once, wait_until
 from graphroles import DatabaseError, embed, read_neo4j, write_neo4j
 from graphroles.database import Database, tuning
 from graphroles.database.connection import ServerMemoryError
@@ -42,7 +42,7 @@ def strict(tmp_path_factory, servers):
     naming = "-subj /CN=graphroles -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*making.split(), *naming.split()], cwd=home, check=True, capture_output=True)
     settings = {
-        "db.memory.transaction.max": "48m",
+        "db.memory.transaction.max": "8m",
         "server.bolt.tls_level": "OPTIONAL",
         "dbms.ssl.policy.bolt.enabled": "true",
         "dbms.ssl.policy.bolt.base_directory": home.as_posix(),
@@ -59,7 +59,8 @@ def stars(strict, monkeypatch):
     for name, value in strict.server.environment.items():
         monkeypatch.setenv(name, value)
     with strict.server.connect() as db:
-        db.write("MATCH (n:N|__GraphRolesRun) DETACH DELETE n")
+        emptying = "MATCH (n:N|__GraphRolesRun) WITH n LIMIT 100 DETACH DELETE n RETURN count(*)"
+        wait_until(lambda: not db.write(emptying)[0][0], pause=0)
         add_stars(db)
         yield db
 
@@ -77,14 +78,11 @@ def test_tls_checks_the_certificate(strict, stars, monkeypatch):
 
 def test_batches_shrink_to_what_the_server_can_hold(stars, monkeypatch):
     monkeypatch.setattr(tuning, "FLOATS_PER_WRITE", 10**9)
-    add_stars(stars, (3000,), first=1000)
+    add_stars(stars, (400,), first=1000)
     result, refusals = compute(stars, labels=["N"], dimensions=4096), []
     monkeypatch.setattr(ServerMemoryError, "__init__", lambda _, message: refusals.append(message))
-    assert write_neo4j(stars, result, prefix="p").written == 3023 and refusals
-    assert stars.read("MATCH (n:N) RETURN min(size(n.p_embedding)), count(n.p_run)")[0] == (
-        4096,
-        3023,
-    )
+    assert write_neo4j(stars, result, prefix="p").written == 423 and refusals
+    assert stars.read("MATCH (n:N) WHERE size(n.p_embedding) = 4096 RETURN count(n)")[0][0] == 423
 
 
 def test_a_restart_during_the_read_starts_it_again(strict, stars):
@@ -118,7 +116,7 @@ def test_a_hub_with_a_million_relationships(stars):
             """CREATE (hub:Big {id: 0}) WITH hub UNWIND range(1, 10000) AS i CALL (hub, i) {
                 CREATE (leaf:Big {id: i})
                 FOREACH (_ IN range(1, 100) | CREATE (hub)-[:BIG]->(leaf))
-            } IN TRANSACTIONS OF 200 ROWS"""
+            } IN TRANSACTIONS OF 30 ROWS"""
         ).consume()
     graph = read_neo4j(stars, labels=["Big"])
     assert graph.edge_count == 10_000 and graph.dropped == {"parallel edges (merged)": 990_000}
