@@ -28,16 +28,17 @@ def egonet_statistics(graph: Graph, names: Sequence[str]) -> Array:
 def aggregates(graph: Graph, parents: Array, run: Run, wanted: Array | None = None) -> Array:
     """Candidate `2 * j` is the sum of parent `j` over a node's neighbours, `2 * j + 1` its mean."""
     wanted = np.arange(2 * parents.shape[1]) if wanted is None else wanted
-    parents = np.ascontiguousarray(parents)
-    indptr, indices = graph.simple.indptr, graph.simple.indices
-    columns = np.empty((graph.node_count, len(wanted)), np.float32)
+    shared = graph.simple.indptr, graph.simple.indices, np.ascontiguousarray(parents), wanted
+    return run.stack(_aggregate_block, graph.node_count, *shared, size=4096)
 
-    def fill(block: slice) -> None:
-        sums = _exact_sums(indptr[block.start : block.stop + 1], indices, parents)[:, wanted // 2]
-        sums /= np.where(wanted % 2, np.maximum(graph.degrees[block, None], 1), 1)
-        columns[block] = np.minimum(sums, np.finfo(np.float32).max)
 
-    list(run.local.map(fill, len(columns), size=4096))
+def _aggregate_block(
+    block: slice, indptr: Array, indices: Array, parents: Array, wanted: Array
+) -> Array:
+    starts = indptr[block.start : block.stop + 1]
+    sums = _exact_sums(starts, indices, parents)[:, wanted // 2]
+    sums /= np.where(wanted % 2, np.maximum(np.diff(starts), 1)[:, None], 1)
+    columns: Array = np.minimum(sums, np.finfo(np.float32).max).astype(np.float32)
     return columns
 
 
