@@ -1,3 +1,4 @@
+from . import testing as testing
 from .arrays import Array as Array
 from .arrays import Matrix as Matrix
 from .arrays import State as State

@@ -31,9 +31,8 @@ def checked(stage: Any, name: str, value: Any) -> Any:
 
     kind = get_type_hints(type(stage))[name]
     bounds = declared(stage)[name].metadata.get("bounds", {})
-    adapter: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(
-        Annotated[kind, pydantic.Field(**bounds)], config={"allow_inf_nan": False}
-    )
+    bounded: Any = Annotated[kind, pydantic.Field(**bounds)]
+    adapter = pydantic.TypeAdapter[Any](bounded, config={"allow_inf_nan": False})
     listed = isinstance(value, str) and isinstance(getattr(stage, name), tuple)
     try:
         return adapter.validate_python(value.split(",") if listed else value)

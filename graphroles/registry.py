@@ -1,10 +1,11 @@
 """Finds methods and stages by name. Plugins are imported on first use, and fail alone."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import MISSING, dataclass, replace
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
+from inspect import isfunction
 from typing import Any
 
 import pluggy
@@ -12,6 +13,7 @@ import pluggy
 from . import hookspecs
 from .errors import OptionError, PluginError, suggest
 from .method import STAGE_KINDS, Method
+from .options import declared
 from .stages import Stage
 
 HOOKS = {
@@ -48,8 +50,7 @@ class Registry:
         if not self.offers.get((kind, name)):
             self.load_all()
         if not (offers := self.offers.get((kind, name))):
-            known = self.names(kind)
-            raise OptionError(f"There is no {kind} named {name!r}. {suggest(str(name), known)}")
+            raise OptionError(self._unknown(kind, name))
         if len(offers) > 1:
             raise PluginError(_clash(kind, name, offers))
         return offers[0].item
@@ -57,6 +58,12 @@ class Registry:
     def names(self, kind: str) -> list[str]:
         """The names of one kind that are loaded so far."""
         return sorted(name for (each, name), found in self.offers.items() if each == kind and found)
+
+    def installed(self, stage: Stage) -> bool:
+        """Whether a distribution provides the stage, so that another process has it too."""
+        self.load_all()
+        offers = self.offers.get((stage.kind, stage.name), [])
+        return any(each.provider != REGISTERED and _same(stage, each.item) for each in offers)
 
     def load_all(self) -> list[str]:
         """Import every plugin, and return what is wrong with any of them."""
@@ -71,44 +78,79 @@ class Registry:
             if not any(_same(item, offer.item) for offer in offers):
                 offers.append(Offer(item, provider))
 
+    def _unknown(self, kind: str, name: str) -> str:
+        what = kind if kind in ("method", "encoder") else f"{kind} stage"
+        message = f"There is no {what} named {name!r}. {suggest(str(name), self.names(kind))}"
+        if broken := sorted({_provider(point) for point, why in self._failures.items() if why}):
+            message += f" A plugin of {', '.join(broken)} can't be loaded: see graphroles methods."
+        return message
+
     def _load(self, point: EntryPoint) -> str | None:
         if point not in self._failures:
-            provider = point.dist.name if point.dist else point.value
+            provider = _provider(point)
             try:
                 self.add(_collect(point.load()), provider)
                 self._failures[point] = None
             except (Exception, SystemExit) as error:
                 cause = error if isinstance(error, PluginError) else repr(error)
+                stop = "" if str(cause).endswith("?") else "."
                 self._failures[point] = (
-                    f"The plugin {point.name!r} from {provider} can't be loaded: {cause}. "
+                    f"The plugin {point.name!r} from {provider} can't be loaded: {cause}{stop} "
                     f"Repair or uninstall {provider}."
                 )
         return self._failures[point]
+
+
+def _provider(point: EntryPoint) -> str:
+    return point.dist.name if point.dist else point.value
 
 
 def _collect(plugin: object) -> list[Any]:
     manager = pluggy.PluginManager("graphroles")
     manager.add_hookspecs(hookspecs)
     manager.register(plugin, "plugin")
-    hooks = [caller.name for caller in manager.get_hookcallers(plugin) or ()]
-    for hook in set(hooks) - set(HOOKS.values()):
-        raise PluginError(f"there is no hook {hook!r}. {suggest(hook, HOOKS.values())}"[:-1])
-    if not hooks:
-        raise PluginError("it has no function marked with @graphroles.hookimpl")
+    _check_hooks(plugin, {caller.name for caller in manager.get_hookcallers(plugin) or ()})
     items = []
     for kind, hook in HOOKS.items():
-        for item in (item for result in getattr(manager.hook, hook)() for item in result):
-            if _key(item)[0] != kind:
-                raise PluginError(f"{hook} returned {item!r}, which belongs in another hook")
-            items.append(item)
+        for result in getattr(manager.hook, hook)():
+            if not isinstance(result, Iterable):
+                raise PluginError(f"{hook} must return a list")
+            for item in result:
+                if _key(item)[0] != kind:
+                    raise PluginError(
+                        f"{hook} returned {item.name!r}, which belongs in another hook"
+                    )
+                items.append(item)
     return items
+
+
+def _check_hooks(plugin: object, marked: set[str]) -> None:
+    """pluggy passes over a misspelt or unmarked hook without a word."""
+    meant = {name for name in dir(plugin) if name.startswith("graphroles_")}
+    for name in sorted(marked | {name for name in meant if isfunction(getattr(plugin, name))}):
+        if name not in HOOKS.values():
+            remedy = suggest(name, HOOKS.values()).removesuffix(".")
+            raise PluginError(f"there is no hook {name!r}. {remedy}")
+        if name not in marked:
+            raise PluginError(f"{name} is not marked with @graphroles.hookimpl")
+    if not marked:
+        raise PluginError("it has no function marked with @graphroles.hookimpl")
 
 
 def _keyed(items: Sequence[Method | Stage]) -> list[tuple[tuple[str, str], Any]]:
     """The items, and the stages that the methods among them hold, each with its kind and name."""
     methods = [item for item in items if isinstance(item, Method)]
     held = [getattr(method, kind) for method in methods for kind in STAGE_KINDS]
-    return [(_key(item), item) for item in [*items, *held] if not isinstance(item, str | None)]
+    stages = [_with_defaults(stage) for stage in held if not isinstance(stage, str | None)]
+    return [(_key(item), item) for item in [*items, *stages]]
+
+
+def _with_defaults(stage: Any) -> Any:
+    """One method's options for a stage must not reach the others that use it by name."""
+    if not isinstance(stage, Stage):
+        return stage
+    defaults = {name: field.default for name, field in declared(stage).items()}
+    return replace(stage, **{name: each for name, each in defaults.items() if each is not MISSING})
 
 
 def _key(item: object) -> tuple[str, str]:

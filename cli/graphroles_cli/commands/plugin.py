@@ -1,0 +1,58 @@
+"""`graphroles plugin`: create a plugin, and check one."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from graphroles.errors import PluginError
+from graphroles.progress import track
+
+from ..choices import OPTIONS, parse_settings
+from ..terminal import output_options, say
+
+
+@click.group("plugin")
+def command() -> None:
+    """Create or check a plugin."""
+
+
+@command.command()
+@click.argument("name")
+@output_options
+def new(name: str) -> dict[str, Any]:
+    """Create the folder graphroles-NAME: an installable package with a small working method."""
+    from graphroles.scaffold import create_plugin
+
+    folder = create_plugin(name, Path())
+    say(f"Created {folder}. Its method is in {folder / f'graphroles_{name}.py'}. Next:")
+    say(f"  pip install -e ./{folder}")
+    say(f"  graphroles plugin check {name}")
+    say(f"  graphroles embed --method {name}")
+    return {"method": name, "folder": str(folder.resolve())}
+
+
+@command.command()
+@click.argument("name")
+@OPTIONS["preset"]
+@OPTIONS["settings"]
+@output_options
+def check(name: str, preset: str | None, settings: tuple[str, ...]) -> dict[str, Any]:
+    """Run the conformance checks on the method or stage NAME. They need no database."""
+    from graphroles.testing import checks
+
+    suite, failures = checks(name, preset, **parse_settings(settings)), []
+    if (method := suite[0].method) != name:
+        say(f"Checking the stage {name} inside the method {method}.")
+    for each in suite:
+        with track(f"Checking: {each}"):
+            failure = each.failure()
+        say(f"FAILED  {each}: {failure}" if failure else f"passed  {each}")
+        if failure:
+            failures.append((each, failure))
+    if failures:
+        first, why = failures[0]
+        count = f"{len(failures)} of {len(suite)}"
+        raise PluginError(f"{name} fails {count} checks. The first is {first.name!r}: {why}")
+    say(f"{name} passes all {len(suite)} checks.")
+    return {"name": name, "method": method, "passed": [each.name for each in suite]}

@@ -1,0 +1,77 @@
+"""The graphs that the checks run on. All have attributes, for the methods that need them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Array
+from ..graph import Graph
+
+LARGE = 9000  # more than one block of `Run.map`
+
+
+def word_counts(count: int) -> Array:
+    return np.random.default_rng(0).poisson(0.5, (count, 24)).astype(np.float32)
+
+
+def _graph(count: int, edges: Any, **details: Any) -> Graph:
+    pairs = np.array(edges, np.int64).reshape(-1, 2)
+    details.setdefault("attributes", word_counts(count))
+    return Graph.from_edges(pairs, nodes=np.arange(count), **details)
+
+
+def _varied_edges(count: int) -> Array:
+    """Hubs, leaves and triangles. No pair of nodes comes twice."""
+    sources = np.repeat(np.arange(1, count), np.arange(1, count) % 4 + 1)
+    targets = (sources * np.random.default_rng(0).random(len(sources)) ** 2).astype(np.int64)
+    return np.unique(np.c_[sources, targets], axis=0)
+
+
+def varied(count: int = 90, copies: int = 1) -> Graph:
+    """Directed, weighted and typed. Node `i` of each copy has the same surroundings."""
+    edges = _varied_edges(count)
+    random = np.random.default_rng(1)
+    return _graph(
+        count * copies,
+        np.concatenate([edges + copy * count for copy in range(copies)]),
+        weights=np.tile(random.integers(1, 20, len(edges)), copies),
+        types=np.tile(random.choice(["KNOWS", "PAID"], len(edges)), copies),
+        attributes=np.tile(word_counts(count), (copies, 1)),
+        directed=True,
+    )
+
+
+def _one_label_has_attributes() -> Graph:
+    labels = np.arange(40) % 2
+    words = sparse.csr_array(word_counts(40) * labels[:, None])
+    graph = _graph(40, _varied_edges(40), attributes=words)
+    return replace(graph, labels=labels, label_sets=(("Account",), ("Person",)))
+
+
+def _path(count: int, first: int = 0) -> list[tuple[int, int]]:
+    return [(node, node + 1) for node in range(first, first + count - 1)]
+
+
+AWKWARD: dict[str, Callable[[], Graph]] = {
+    "one node": lambda: _graph(1, []),
+    "one edge": lambda: _graph(2, [(0, 1)]),
+    "no edges": lambda: _graph(12, []),
+    "isolated nodes": lambda: _graph(40, _varied_edges(25) + 5),
+    "many components": lambda: _graph(
+        200, [edge for part in range(50) for edge in _path(2 + part % 3, 4 * part)]
+    ),
+    "self-loops": lambda: _graph(8, _path(6) + [(node, node) for node in range(8)]),
+    "parallel and opposite edges": lambda: _graph(
+        6, _path(6) * 2 + [(1, 0), (3, 2)], types=list("AAAAAABABAAB"), directed=True
+    ),
+    "dead ends": lambda: _graph(9, [*_path(5), (5, 4), (6, 4), (0, 7), (0, 8)], directed=True),
+    "cycle": lambda: _graph(12, [*_path(12), (11, 0)], attributes=np.ones((12, 3))),
+    "complete graph": lambda: _graph(10, list(combinations(range(10), 2))),
+    "huge star": lambda: _graph(LARGE, [(0, leaf) for leaf in range(1, LARGE)]),
+    "zero and extreme weights": lambda: _graph(7, _path(7), weights=[0, 1e-30, 1, 1e30, 2, 0]),
+    "attributes on one label only": _one_label_has_attributes,
+}

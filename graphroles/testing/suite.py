@@ -1,0 +1,103 @@
+"""Which checks apply to a method, going by what its stages declare."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ..errors import GraphRolesError, OptionError, PluginError
+from ..method import STAGE_KINDS, Method, Recipe, resolve
+from ..registry import plugins
+from ..stages import FeatureEncoder, Stage
+from . import behaviour, graphs
+from .declarations import USES, check_declarations
+
+
+@dataclass(frozen=True)
+class Check:
+    """Calling it raises `PluginError` if the method breaks this part of the contract."""
+
+    name: str
+    method: str
+    test: Callable[[], None]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __call__(self) -> None:
+        try:
+            self.test()
+        except GraphRolesError as error:
+            raise PluginError(f"{self.method} fails {self.name!r}: {error}") from error
+
+    def failure(self) -> str | None:
+        """Run the check, and say what is wrong instead of raising."""
+        try:
+            self.test()
+        except GraphRolesError as error:
+            return str(error)
+        return None
+
+
+def checks(item: Method | Stage | str, /, preset: str | None = None, **options: Any) -> list[Check]:
+    """The checks for a method, or for a stage inside the simplest method that can take it.
+
+    `preset` and `options` are as for `embed`.
+    """
+    recipe = _recipe(item, preset, options)
+    for stage in recipe.stages:
+        stage.check()
+    subject = behaviour.Subject(recipe)
+    tests: dict[str, Callable[[], None]] = {
+        "declarations": partial(check_declarations, recipe),
+        "finite vectors": subject.gives_finite_vectors,
+        "dimensions": subject.honours_dimensions,
+        "untouched input": subject.leaves_input_alone,
+        "global random state": subject.leaves_random_state_alone,
+        "same seed": subject.repeats,
+        "row order": subject.ignores_row_order,
+    }
+    if isinstance(recipe.encoder, FeatureEncoder) or recipe.encoder.repeats(behaviour.THREADS):
+        tests["thread count"] = subject.ignores_thread_count
+    if all(plugins.installed(stage) for stage in recipe.stages):
+        tests["new process"] = subject.repeats_in_a_new_process
+    for use in USES:
+        name = f"{'uses' if use in recipe.uses else 'ignores'} {use}"
+        tests[name] = partial(subject.reads_as_declared, use)
+    if recipe.structural:
+        tests["equivalent nodes"] = subject.treats_twins_alike
+        tests["node ids"] = subject.ignores_ids
+        tests["saved model"] = subject.applies_its_model
+    for name, build in graphs.AWKWARD.items():
+        tests[name] = partial(subject.copes_with, build)
+    return [Check(name, recipe.method.name, test) for name, test in tests.items()]
+
+
+def check_method(item: Method | Stage | str, /, preset: str | None = None, **options: Any) -> None:
+    """Run all of `checks`, and raise one `PluginError` that lists the failures."""
+    results = [(check, check.failure()) for check in checks(item, preset, **options)]
+    if failures := [f"{check}: {failure}" for check, failure in results if failure]:
+        raise PluginError("\n".join([f"{results[0][0].method} fails these checks:", *failures]))
+
+
+def _recipe(item: Method | Stage | str, preset: str | None, options: dict[str, Any]) -> Recipe:
+    if isinstance(item, str):
+        plugins.load_all()  # so that a clash of names shows
+        kinds = [kind for kind in ("method", *STAGE_KINDS) if item in plugins.names(kind)]
+        item = plugins.find((kinds or ["method"])[0], item)
+    if isinstance(item, Stage):
+        return resolve(_host(item), preset, **{item.kind: item} | options)
+    return resolve(item, preset, **options)
+
+
+def _host(stage: Stage) -> Method:
+    plugins.load_all()
+    recipes = []
+    for name in plugins.names("method"):
+        try:
+            recipes.append(resolve(name, **{stage.kind: stage}))
+        except GraphRolesError:
+            continue
+    if not recipes:
+        raise OptionError(f"No method can take the stage {stage.name}. Check it in one of yours.")
+    return min(recipes, key=lambda recipe: len(recipe.settings)).method
