@@ -1,19 +1,17 @@
 """The public graphs and the scoring protocol that benchmarks and accuracy tests share."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedShuffleSplit
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from threadpoolctl import threadpool_limits
 
 import graphroles
-from graphroles import Array, Graph
+from graphroles import Array, Graph, Run
+from graphroles.attributes import encode_attributes
+from graphroles.evaluation.scores import classification
 
 DATA = Path(os.environ.get("GRAPHROLES_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -39,20 +37,16 @@ def load(name: str, seed: int = 0, directed: bool = False) -> tuple[Graph, Array
         attributes=attributes,
         directed=directed,
     )
+    if (DATA / name / "text.csv.gz").exists():
+        text = table("text").set_index("id")["text"].reindex(nodes["id"]).to_numpy(object)
+        graph = replace(graph, attributes=encode_attributes(graph.ids, {}, {"text": text}))
     return graph, nodes["label"].to_numpy(object)
 
 
 def accuracy(vectors: Array, classes: Array, train: float, splits: int) -> float:
     """The mean accuracy of a standardised logistic regression over stratified splits."""
     vectors, classes = vectors[classes != ""], classes[classes != ""].astype(str)
-    model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-    folds = StratifiedShuffleSplit(splits, train_size=train, random_state=0).split(vectors, classes)
-    with threadpool_limits(1):
-        scores = [
-            model.fit(vectors[fit], classes[fit]).score(vectors[test], classes[test])
-            for fit, test in folds
-        ]
-    return float(np.mean(scores))
+    return float(classification(vectors, classes, train, splits, Run(threads=1))[0].mean())
 
 
 def score(name: str, method: str, splits: int | None = None, **options: object) -> float:

@@ -1,0 +1,256 @@
+"""Runs several methods on one graph and scores them alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+
+from ..arrays import Array
+from ..errors import GraphRolesError, InputError, OptionError, suggest
+from ..graph import Graph
+from ..method import Method
+from ..pipeline import Job
+from ..progress import track
+from ..result import Result
+from ..testing.graphs import varied
+from . import scores
+from .classes import Classes
+from .contestants import BASELINE, plan_jobs
+from .leaks import without_leaks
+from .links import LinkTest
+
+TASKS = ("classification", "neighbours", "clustering", "links")
+MAX_CLASSIFIED = 50_000
+
+Measured = tuple[str, str, float, float | None]
+
+
+@dataclass(frozen=True)
+class Score:
+    method: str
+    task: str
+    measure: str
+    mean: float
+    spread: float | None = None
+    """The standard deviation between splits, or between the members of the rare class."""
+
+
+@dataclass
+class Evaluation:
+    scores: list[Score] = field(default_factory=list)
+    seconds: dict[str, float] = field(default_factory=dict)
+    """What each method took to embed the graph once, with its code loaded and compiled."""
+    classes: dict[str, int] = field(default_factory=dict)
+    """The size of each class that was scored."""
+    notes: list[str] = field(default_factory=list)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each score, with its method's seconds."""
+        rows = [asdict(each) | {"seconds": self.seconds[each.method]} for each in self.scores]
+        return pd.DataFrame(rows)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The choices for an evaluation, checked before any data is read."""
+
+    jobs: dict[str, Job]
+    tasks: Sequence[str]
+    train: Sequence[float]
+    splits: int
+    rare: Any
+    neighbours: int
+    holdout: float
+
+    @classmethod
+    def plan(
+        cls,
+        methods: Iterable[Method | str] = (),
+        *,
+        tasks: Sequence[str] = TASKS,
+        train: Sequence[float] | float = 0.8,
+        splits: int = 10,
+        rare: Any = None,
+        neighbours: int = 10,
+        holdout: float = 0.1,
+        dimensions: int | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        **options: Any,
+    ) -> Comparison:
+        run = {"dimensions": dimensions, "seed": seed, "threads": threads}
+        jobs = plan_jobs(_listed(methods), run, options)
+        return cls(jobs, _listed(tasks) or TASKS, _listed(train), splits, rare, neighbours, holdout)
+
+    def __post_init__(self) -> None:
+        for task in set(self.tasks) - set(TASKS):
+            raise OptionError(f"There is no task {task!r}. {suggest(task, TASKS)}")
+        for name, shares in {"train": self.train or [0], "holdout": [self.holdout]}.items():
+            for share in shares:
+                if not isinstance(share, Real) or not 0 < float(share) < 1:
+                    raise OptionError(f"{name} must be a share between 0 and 1, not {share!r}.")
+        for name, count in {"splits": self.splits, "neighbours": self.neighbours}.items():
+            if not isinstance(count, Integral) or not 1 <= int(count) <= 1000:
+                raise OptionError(f"{name} must be a whole number from 1 to 1000, not {count!r}.")
+
+    @property
+    def _needs_classes(self) -> bool:
+        return set(self.tasks) != {"links"}
+
+    def admit(self, nodes: int, edges: int) -> None:
+        for job in self.jobs.values():
+            job.admit(nodes, edges)
+
+    def execute(self, graph: Graph, target: str | Iterable[Any] | None) -> Evaluation:
+        if not isinstance(graph, Graph):
+            raise InputError(f"Expected a Graph, not {type(graph).__name__}. See Graph.from_edges.")
+        evaluation = Evaluation()
+        random = np.random.default_rng(self.jobs[BASELINE].run.seed)
+        graph, classes = self._prepared(graph, target, random, evaluation.notes)
+        if classes:
+            evaluation.classes = dict(zip(classes.names, classes.sizes.tolist(), strict=True))
+        links = LinkTest.of(graph, self.holdout, random) if "links" in self.tasks else None
+        if "links" in self.tasks and links is None:
+            if not self._needs_classes:
+                raise InputError("The graph has too few links, or unlinked pairs, to test on.")
+            evaluation.notes.append("Too few links, or unlinked pairs, to test link prediction.")
+        for name, job in self.jobs.items():
+            with track(f"Evaluating {name}"):
+                for result, measured in self._results(job, graph, classes, links):
+                    evaluation.scores += [Score(name, *each) for each in measured]
+                    seconds = sum(result.seconds.values()) - result.seconds.get("roles", 0)
+            evaluation.seconds[name] = seconds
+            evaluation.notes += result.notes if name != BASELINE else []
+        evaluation.scores.sort(key=lambda score: TASKS.index(score.task))
+        return evaluation
+
+    def _prepared(
+        self, graph: Graph, target: Any, random: np.random.Generator, notes: list[str]
+    ) -> tuple[Graph, Classes | None]:
+        """Ids and row order often follow the class, so the nodes are shuffled and renumbered."""
+        order = random.permutation(np.argsort(graph.ids.astype(str)))
+        values = None if target is None else _values(graph, target)[order]
+        graph = replace(graph, properties={}).reordered(order)
+        graph, classes = replace(graph, ids=np.arange(graph.node_count)), None
+        if values is not None:
+            classes = Classes.of(values, notes)
+            graph = without_leaks(graph, classes, notes)
+            self._check_classes(classes, notes)
+        elif self._needs_classes:
+            raise OptionError("Every task but links needs a target: the property with the classes.")
+        for name, job in self.jobs.items():
+            if "attributes" in job.recipe.uses and not graph.attributes:
+                raise InputError(_needs_attributes(name, graph, target))
+        return graph, classes
+
+    def _check_classes(self, classes: Classes, notes: list[str]) -> None:
+        classes.rare(self.rare)
+        if "classification" not in self.tasks:
+            return
+        if len(classes.nodes) > MAX_CLASSIFIED:
+            notes.append(f"Classification uses a sample of about {MAX_CLASSIFIED:,} nodes.")
+        count = len(classes.thinned(MAX_CLASSIFIED).nodes)
+        for share in self.train:
+            if not len(classes.names) <= int(share * count) <= count - len(classes.names):
+                raise InputError(
+                    f"Training on {share:g} of {count:,} nodes leaves one side fewer nodes than "
+                    f"the {len(classes.names)} classes. Choose a training share nearer to 0.5."
+                )
+
+    def _results(
+        self, job: Job, graph: Graph, classes: Classes | None, links: LinkTest | None
+    ) -> Iterator[tuple[Result, list[Measured]]]:
+        with suppress(GraphRolesError):
+            job.execute(varied(30))  # importing and compiling are no part of a method's time
+        if links:
+            result = job.execute(links.graph)
+            auc = scores.link_auc(result.vectors, links.known, links.tested)
+            yield result, [("links", "link AUC", auc, None)]
+        if classes and self._needs_classes:
+            roles = len(classes.names) if "clustering" in self.tasks else None
+            result = replace(job, roles=roles).execute(graph)
+            yield result, list(self._class_scores(result, classes))
+
+    def _class_scores(self, result: Result, classes: Classes) -> Iterator[Measured]:
+        if "classification" in self.tasks:
+            sample = classes.thinned(MAX_CLASSIFIED)
+            for share in self.train:
+                vectors = result.vectors[sample.nodes]
+                both = scores.classification(vectors, sample.codes, share, self.splits, result.run)
+                for measure, values in zip(("accuracy", "macro-F1"), both, strict=True):
+                    yield "classification", f"{measure} at {100 * share:g}%", *_summary(values)
+        if "neighbours" in self.tasks:
+            rare = classes.rare(self.rare)
+            vectors, members = result.vectors[classes.nodes], classes.codes == rare
+            shares = scores.neighbour_precision(vectors, members, self.neighbours)
+            measure = f"precision@{self.neighbours} of {classes.names[rare]}"
+            yield "neighbours", measure, *_summary(shares)
+        if result.roles is not None:
+            roles = result.roles[classes.nodes]
+            yield (
+                "clustering",
+                "NMI",
+                float(normalized_mutual_info_score(classes.codes, roles)),
+                None,
+            )
+            yield "clustering", "ARI", float(adjusted_rand_score(classes.codes, roles)), None
+
+
+def evaluate(
+    graph: Graph,
+    target: str | Iterable[Any] | None = None,
+    methods: Iterable[Method | str] = (),
+    **choices: Any,
+) -> Evaluation:
+    """Score `methods`, and the degree baseline, on known classes and on held-out links.
+
+    `target` names one of `graph.properties`, or gives each node's class (None where unknown).
+    Without one, only links are tested. `choices` are `tasks`, `train` (shares of the classes to
+    learn from), `splits`, `rare` (the class whose neighbours are scored), `neighbours` and
+    `holdout`; `embed`'s `dimensions`, `seed`, `threads` and `preset`; and the methods' options.
+    """
+    choices.setdefault("tasks", TASKS if target is not None else ("links",))
+    return Comparison.plan(methods, **choices).execute(graph, target)
+
+
+def refuse_as_attribute(target: str, attributes: Iterable[str]) -> None:
+    if target in attributes:
+        raise OptionError(f"{target!r} is the target, so it can't be an attribute or text too.")
+
+
+def _values(graph: Graph, target: str | Iterable[Any]) -> Array:
+    if isinstance(target, str):
+        refuse_as_attribute(target, [attribute.name for attribute in graph.attributes])
+        if target not in graph.properties:
+            raise InputError(
+                f"The graph lacks the property {target!r}. Name it in the reader's `properties`."
+            )
+        return graph.properties[target]
+    values = np.fromiter(target, object)
+    if len(values) != graph.node_count:
+        raise InputError(f"The target has {len(values):,} values for {graph.node_count:,} nodes.")
+    return values
+
+
+def _needs_attributes(method: str, graph: Graph, target: Any) -> str:
+    others = [
+        name for name in graph.property_names if not isinstance(target, str) or name != target
+    ]
+    usable = f" It could use: {', '.join(others)}." if others else ""
+    return f"{method} needs an --attribute or --text that doesn't mirror the target.{usable}"
+
+
+def _summary(values: Array) -> tuple[float, float]:
+    return float(values.mean()), float(values.std())
+
+
+def _listed(value: Any) -> list[Any]:
+    single = isinstance(value, str) or not isinstance(value, Iterable)
+    return [value] if single else list(value)

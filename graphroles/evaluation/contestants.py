@@ -1,0 +1,56 @@
+"""The methods that are compared, each with its options checked before any data is read."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ..errors import OptionError, suggest
+from ..method import STAGE_KINDS, Method, resolve
+from ..pipeline import DEFAULT_METHOD, Job
+from ..registry import plugins
+
+BASELINE = "degree"
+
+
+def plan_jobs(
+    methods: Iterable[Method | str], run: dict[str, Any], shared: dict[str, Any]
+) -> dict[str, Job]:
+    """A shared option or preset goes to each method that has it. The baseline always comes last."""
+    shared = {name: value for name, value in shared.items() if value is not None}
+    jobs, offered, presets = {}, {"preset", *STAGE_KINDS}, set[str]()
+    for entry in list(methods) or [DEFAULT_METHOD]:
+        if entry == BASELINE:
+            continue
+        method, own = _parsed(entry)
+        given = shared | own
+        choices = {kind: given[kind] for kind in STAGE_KINDS if kind in given}
+        preset = own.pop(
+            "preset", given["preset"] if given.get("preset") in method.presets else None
+        )
+        options = resolve(method, preset, **choices).settings.keys()
+        choices |= {name: shared[name] for name in options & shared.keys()} | own
+        name = entry if isinstance(entry, str) else entry.name
+        if name in jobs or name == BASELINE:
+            raise OptionError(f"Two of the methods are named {name!r}. Give each its own name.")
+        resolve(method, preset, **choices)  # refuses an entry's own seed, roles and the like
+        jobs[name] = Job.plan(method, roles=None, preset=preset, **run, **choices)
+        offered, presets = offered | options, presets | method.presets.keys()
+    for name in shared.keys() - offered:
+        raise OptionError(f"None of the methods has the option {name!r}. {suggest(name, offered)}")
+    if (preset := shared.get("preset")) and preset not in presets:
+        raise OptionError(
+            f"None of the methods has the preset {preset!r}. {suggest(preset, presets)}"
+        )
+    baseline = Job.plan(BASELINE, roles=None, seed=run["seed"], threads=run["threads"])
+    return jobs | {BASELINE: baseline}
+
+
+def _parsed(entry: Method | str) -> tuple[Method, dict[str, Any]]:
+    """`resd:preset=paper:degree_weight=0` is a method with options of its own."""
+    if isinstance(entry, Method):
+        return entry, {}
+    name, _, settings = str(entry).partition(":")
+    parts = [each.partition("=") for each in re.split(r":(?=\w+=)", settings) if each]
+    if not all(equals for _, equals, _ in parts):
+        raise OptionError(f"A method's own options go as in {name}:name=value, not as {entry!r}.")
+    return plugins.find("method", name), {key: value for key, _, value in parts}
