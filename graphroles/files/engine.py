@@ -10,6 +10,8 @@ from uuid import uuid4
 
 import duckdb
 
+from ..errors import InputError
+
 Connection = Any
 
 
@@ -24,7 +26,12 @@ def engine(threads: int | None = None) -> Iterator[Connection]:
         }
         with duckdb.connect(config=config | ({"threads": threads} if threads else {})) as sql:
             sql.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-            yield sql
+            try:
+                yield sql
+            except duckdb.OutOfMemoryException:
+                raise MemoryError from None
+            except duckdb.Error as error:
+                raise InputError(f"Can't read the files: {str(error).splitlines()[0]}") from None
 
 
 def scratch_file(sql: Connection) -> Path:

@@ -59,7 +59,7 @@ def find_layout(sql: Connection, path: Path, is_header: IsHeader) -> Layout:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     with opener(path, "rt", encoding="utf-8-sig") as file:
         head = list(islice(file, HEAD_LINES))
-        filled = [n for n, line in enumerate(head) if line.strip(",;\t| \n")]
+        filled = [n for n, line in enumerate(head) if line.strip(',;\t| "\n')]
         content = [n for n in filled if not re.match(COMMENT, head[n])]
         if not content:
             raise InputError(f"{path} has no rows.")

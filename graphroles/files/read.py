@@ -41,6 +41,10 @@ def read_files(
     `types` select. `weight` names a column of the edge file; `attributes`, `text` and `properties`
     name columns of the node file. `admit` is told the counts before the graph is built.
     """
+    labels, types, attributes, text, properties = (
+        [names] if isinstance(names, str) else list(names)
+        for names in (labels, types, attributes, text, properties)
+    )
     if nodes is None and (wanted := [*attributes, *text, *properties]):
         raise InputError(f"{wanted[0]!r} would be a column of the node file: give --nodes.")
     opening = open_graph_files(

@@ -174,9 +174,7 @@ def _explained(path: Path, skipped: int = 0) -> Iterator[None]:
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Can't read {path}: {cause}.") from None
-    except duckdb.OutOfMemoryException:
-        raise MemoryError from None
-    except duckdb.Error as error:
+    except (duckdb.InvalidInputException, duckdb.IOException) as error:
         text = str(error)
         if line := re.search(r"CSV Error on Line: (\d+)", text):
             cause = next((cause for sign, cause in CAUSES.items() if sign in text), MALFORMED)

@@ -25,7 +25,7 @@ def typed(table: Table, column: Column) -> str:
         return _declared(table, column, SQL_TYPES[column.kind])
     cell = _number_text(table, column)
     tests = {
-        "BIGINT": f"{_matches(cell, WHOLE)} AND try_cast({cell} AS BIGINT) IS NOT NULL",
+        "BIGINT": _matches(cell, WHOLE),
         "DOUBLE": _matches(cell, f"{DECIMAL}|-?(?i:inf|infinity)"),
         "BOOLEAN": f"lower({cell}) IN ('true', 'false')",
         "DOUBLE[]": _matches(cell, NUMBERS),
@@ -33,7 +33,8 @@ def typed(table: Table, column: Column) -> str:
     }
     if table.has(f"{cell} IS NOT NULL"):
         for kind, test in tests.items():
-            if not table.has(f"{cell} IS NOT NULL AND NOT ({test})"):
+            fits = f"{test} AND try_cast({cell} AS {kind}) IS NOT NULL"
+            if not table.has(f"{cell} IS NOT NULL AND NOT ({fits})"):
                 return f"{cell}::{kind}"
     return column.sql
 

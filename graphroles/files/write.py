@@ -15,7 +15,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from ..arrays import Array
-from ..atomic import whole_or_absent
+from ..atomic import check_writable, whole_or_absent
 from ..errors import InputError, OptionError
 from .formulas import FORMULA, VECTOR_COLUMN
 
@@ -32,22 +32,16 @@ def check_output(path: str | Path) -> str:
     """The format that `path` asks for. Call it early, to fail before the work and not after."""
     target = Path(path)
     if os.fspath(path).endswith(("/", os.sep)) or target.is_dir():
-        kind = FOLDER
         _check_folder(target)
-    elif not (kind := next((end for end in FORMATS if target.name.lower().endswith(end)), "")):
+        check_writable(f"{target.resolve()}.new")  # it is built beside the old one
+        return FOLDER
+    if not (kind := next((end for end in FORMATS if target.name.lower().endswith(end)), "")):
         raise OptionError(
             f"Can't tell the format of {path}. End it in {', '.join(FORMATS)}, "
             "or in / for a folder of Parquet files."
         )
     check_writable(target)
     return kind
-
-
-def check_writable(target: Path) -> None:
-    if not target.parent.is_dir():
-        raise InputError(f"Can't write {target}: there is no folder {target.parent}. Create it.")
-    if not os.access(target.parent, os.W_OK | os.X_OK):
-        raise InputError(f"Can't write {target}: its folder is read-only. Choose another.")
 
 
 def write_file(result: Result, path: str | Path) -> None:

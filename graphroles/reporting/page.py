@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from ..atomic import whole_or_absent
+from ..atomic import check_writable, whole_or_absent
 from ..errors import OptionError
-from ..files.write import check_writable
 from ..progress import track
 from ..roles.naming import phrase
 from . import figures
@@ -41,7 +40,7 @@ def write_report(result: Result, path: str | Path, *, prefix: str | None = None)
 def check_report_path(path: str | Path) -> None:
     if Path(path).suffix.lower() not in (".html", ".htm") or Path(path).is_dir():
         raise OptionError(f"A report is one HTML file, which {path} is not. End the name in .html.")
-    check_writable(Path(path))
+    check_writable(path)
 
 
 def write_page(contents: Contents, path: str | Path) -> None:

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphroles import GraphRolesError, InputError, read_files
+from graphroles import GraphRolesError, InputError, LimitError, read_files
 
 CLEAN = {("1", "2"), ("2", "3"), ("3", "10")}
 
@@ -329,3 +329,24 @@ def test_air_routes(data):
         "route": 50637,
     }
     assert (graph.properties["code"][1], graph.properties["runways"][1]) == ("ATL", 5)
+
+
+def test_nodes_need_no_edges_and_one_name_needs_no_list(save):
+    files = save("source,target,type\n"), save("id,:LABEL\nb,Shop\na,Bank\n", "nodes.csv")
+    graph = read_files(*files, labels="Shop")
+    assert (graph.ids.tolist(), graph.edge_count) == (["b"], 0)
+
+
+def test_a_column_of_too_many_types(save):
+    with pytest.raises(LimitError, match="10,001 types"):
+        read_files(save("source,target,type\n" + "".join(f"a,b,t{n}\n" for n in range(10_001))))
+
+
+@pytest.mark.parametrize("name", ["edges.csv", "edges.csv.gz", "edges.parquet"])
+@given(st.binary(max_size=12) | st.text('ab1,; \t\n"#\0', max_size=25).map(str.encode))
+def test_any_bytes_give_a_graph_or_one_clear_line(tmp_path_factory, name, content):
+    (path := tmp_path_factory.mktemp("any") / name).write_bytes(content)
+    try:
+        assert all(each.encode() in content for each in read_files(path).ids if '"' not in each)
+    except InputError as error:
+        assert "\n" not in str(error)

@@ -105,8 +105,21 @@ def test_a_folder_is_replaced_only_if_it_is_ours(result, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("out.xlsx", "End it in .parquet"), ("absent/out.csv", "no folder")]
+    ("name", "message"), [("out.xlsx", "End it in .parquet"), ("absent/out.csv", "not a writable")]
 )
 def test_a_bad_path_is_found_early(tmp_path, name, message):
     with pytest.raises(GraphRolesError, match=message):
         write.check_output(tmp_path / name)
+
+
+def test_workers_write_the_folder_and_no_vectors_are_gathered(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    graph = Graph.from_edges([(hub, leaf) for hub in range(4) for leaf in range(4, 6 + 2 * hub)])
+    choices = {"method": "degree", "dimensions": 3, "roles": 2}
+    loopback = {"host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as cluster:
+        result = embed(graph, **choices, scheduler=cluster.scheduler_address)
+        write_file(result, f"{tmp_path}/out/")
+    assert "vectors" not in vars(result)
+    saved = pq.read_table(tmp_path / "out")["embedding"].to_pylist()
+    assert np.allclose(saved, embed(graph, **choices).vectors)
