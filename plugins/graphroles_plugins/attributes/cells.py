@@ -1,5 +1,8 @@
 """faiss's inverted file: a query reads only the k-means cells that lie nearest to it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import faiss
 import numpy as np
 from faiss.contrib.ivf_tools import add_preassigned
@@ -12,11 +15,22 @@ CELLS_PER_ROOT = 3
 TRAINING_ROWS_PER_CELL = 24
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Every thread that calls faiss has a setting of its own."""
+    before = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(before)
+
+
 class Cells:
     """Scores are exact, so only the choice of cells costs recall. A seed fixes the results."""
 
+    @_one_thread()
     def __init__(self, rows: Array, run: Run) -> None:
-        faiss.omp_set_num_threads(1)
         size, width = rows.shape
         self.rows, self.count = rows, min(int(CELLS_PER_ROOT * size**0.5), size)
         centres = faiss.IndexFlatIP(width)
@@ -27,15 +41,14 @@ class Cells:
         training.max_points_per_centroid = TRAINING_ROWS_PER_CELL
         self.index.train(rows)
         axes = centres.reconstruct_n().T
-        homes = run.local.map(
+        cells = run.local.stack(
             lambda block: (rows[block] @ axes).argmax(axis=1), size, size=512, label="Indexing"
         )
-        cells = np.concatenate(list(homes))
         add_preassigned(self.index, rows, cells)
         self.order = np.argsort(cells, kind="stable")  # such queries find their cells in the cache
 
+    @_one_thread()
     def __call__(self, queries: Array, count: int, effort: int) -> Found:
-        faiss.omp_set_num_threads(1)  # the setting is each thread's own
         probes = min(max(effort * self.count // len(self.rows), 1), self.count)
         choices = faiss.SearchParametersIVF()
         choices.nprobe = probes

@@ -129,9 +129,9 @@ def _rescore(
         for entry in range(indptr[row], indptr[row + 1]):
             asked[columns[entry]] = values[entry]
         for place in range(shortlists.shape[1]):
-            if (other := shortlists[query, place]) < 0:
+            other, cosine = shortlists[query, place], 0.0
+            if other < 0:
                 break
-            cosine = 0.0
             for entry in range(indptr[other], indptr[other + 1]):
                 cosine += asked[columns[entry]] * values[entry]
             _offer(others, cosines, query, other, cosine)

@@ -26,11 +26,11 @@ class Margin(graphroles.Walks):
     margin: float = option(
         1.0, "The margin's ceiling. 0 gives DeepWalk's walks.", at_least=0, at_most=1
     )
-    margin_onset: int = option(2, "Rounds before the margin starts to grow.", at_least=0)
-    margin_growth: float = option(0.25, "What the margin gains in a round.", at_least=0)
+    margin_onset: int = option(1, "Rounds before the margin starts to grow.", at_least=0)
+    margin_growth: float = option(0.5, "What the margin gains in a round.", at_least=0)
     rounds: int = option(4, "Walks from each node for the community model.", at_least=1)
-    round_length: int = option(16, "Nodes in each of those walks.", at_least=2)
-    round_sweeps: int = option(8, "Gibbs sweeps over each round's walks.", at_least=1)
+    round_length: int = option(8, "Nodes in each of those walks.", at_least=2)
+    round_sweeps: int = option(16, "Gibbs sweeps over each round's walks.", at_least=1)
     topics: int = option(
         32, "Topics of the text: at most half the dimensions.", at_least=0, at_most=1000
     )

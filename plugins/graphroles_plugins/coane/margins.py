@@ -20,13 +20,12 @@ def steered_links(options: Margin, links: Matrix, run: Run) -> Matrix:
         return links
     counts = np.zeros((links.shape[0], options.communities), np.int32)
     starts = np.random.default_rng(run.seed).permutation(len(counts))
-    for block in run.local.map(
-        lambda block: block, options.rounds, size=1, label="Finding communities"
+    for turn in run.local.map(
+        lambda block: block.start, options.rounds, size=1, label="Finding communities"
     ):
-        turn = block.start
         walker = Walker.over(with_margin(links, counts, margins[turn]))
         shared = walker, starts, options.round_length, run.seed, turn
-        walks = np.concatenate(list(run.local.map(_walks, len(starts), *shared)))
+        walks = run.local.stack(_walks, len(starts), *shared)
         add_documents(counts, walks, PRIOR, options.round_sweeps, run, turn)
     return with_margin(links, counts, margins[-1])
 

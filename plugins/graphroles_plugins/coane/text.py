@@ -24,8 +24,8 @@ def topic_part(
     add_documents(fitted, words, PRIOR, options.topic_sweeps, run)
     likelihoods = np.zeros(counts.shape, np.float32)
     likelihoods[used] = (fitted + PRIOR) / (fitted.sum(axis=0) + len(used) * PRIOR)
-    blocks = run.map(_shares, walker.size, features, likelihoods, size=2048, label="Finding topics")
-    shares = np.concatenate(list(blocks))
+    shared = features, likelihoods
+    shares = run.stack(_shares, walker.size, *shared, size=2048, label="Finding topics")
     totals = links.sum(axis=1)
     steps = (sparse.diags_array(1 / np.where(totals > 0, totals, 1)) @ links).astype(np.float32)
     pooled = shares
