@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from .errors import OptionError, suggest
 from .options import checked, declared
-from .stages import Encoder, FeatureEncoder, Features, Stage, WalkEncoder, Walks
+from .stages import Encoder, FeatureEncoder, Features, Stage, Walks
 
 STAGE_KINDS = ("features", "walks", "encoder")
 
@@ -85,6 +85,8 @@ def resolve(method: Method | str, preset: str | None = None, /, **choices: Any) 
         stage = choices.pop(kind, None) or defaults.get(kind, own)
         if isinstance(stage, str):
             stage = own if stage == getattr(own, "name", None) else plugins.find(kind, stage)
+        if stage is not None and not (isinstance(stage, Stage) and stage.kind == kind):
+            raise OptionError(f"{kind} must be the name or an instance of such a stage: {stage!r}.")
         stages[kind] = stage and _configured(stage, defaults, choices)
     recipe = Recipe(method, **stages)
     known = recipe.settings.keys() - STAGE_KINDS
@@ -108,8 +110,6 @@ def _mismatch(recipe: Recipe) -> str | None:
         if walks:
             return f"the encoder {encoder.name} reads features, not the walks {walks.name}"
         return None if features else f"the encoder {encoder.name} needs features"
-    if not isinstance(encoder, WalkEncoder):
-        return f"{encoder!r} is not an encoder"
     if walks is None:
         return f"the encoder {encoder.name} needs walks, and there are none"
     if walks.needs is None:

@@ -125,5 +125,5 @@ def _hash_sparse(indptr: Array, indices: Array, bits: Array) -> Array:
     hashes = np.zeros(len(indptr) - 1, np.uint64)
     for row in range(len(hashes)):
         for entry in range(indptr[row], indptr[row + 1]):
-            hashes[row] += _hash_cell(np.int64(indices[entry]), bits[entry])
+            hashes[row] += _hash_cell(indices[entry], bits[entry])
     return hashes

@@ -48,7 +48,7 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return wrapped
 
 
-def parse_settings(settings: Sequence[str]) -> dict[str, str]:
+def parse_settings(settings: Sequence[str]) -> dict[str, Any]:
     parts = [setting.partition("=") for setting in settings]
     for name, equals, _ in parts:
         if not equals:

@@ -78,7 +78,7 @@ class Source:
         threads: int | None = None,
     ) -> Iterator[tuple[graphroles.Graph, Database | None]]:
         """The graph, and the database that it came from, if any."""
-        choices = self.choices | {"properties": properties, "admit": admit}
+        choices: dict[str, Any] = self.choices | {"properties": properties, "admit": admit}
         if self.edges:
             yield graphroles.read_files(**choices, threads=threads), None
             return

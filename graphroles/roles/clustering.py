@@ -37,7 +37,7 @@ class Points:
         """The centre of each column's members. `shares` says how much each point is a member."""
         mass = shares * self.weights[:, None]
         mass = mass[:, mass.any(axis=0)]
-        return ((mass / mass.sum(axis=0)).T @ self.vectors).astype(np.float32)
+        return np.asarray((mass / mass.sum(axis=0)).T @ self.vectors, np.float32)
 
 
 def nearest_centres(vectors: Array, centres: Array) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ..arrays import Array
@@ -32,7 +32,7 @@ class Role:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Role:
         links = {int(number): share for number, share in stored["links"].items()}
-        return cls(**stored | {"links": links})
+        return replace(cls(**stored), links=links)
 
 
 @dataclass(frozen=True, eq=False)

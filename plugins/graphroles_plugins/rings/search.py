@@ -13,7 +13,7 @@ def bin_degrees(bins_per_doubling: int) -> Array:
     if bins_per_doubling == 0:
         return np.arange(2**14, dtype=float)
     lowest = np.ceil(2.0 ** (np.arange(128) / bins_per_doubling))
-    return np.r_[0, np.sqrt(lowest[:-1] * np.maximum(lowest[1:] - 1, lowest[:-1]))]
+    return np.append(0, np.sqrt(lowest[:-1] * np.maximum(lowest[1:] - 1, lowest[:-1])))
 
 
 def count_rings(graph: Graph, hops: int, bins_per_doubling: int, budget: float, run: Run) -> Matrix:

@@ -36,17 +36,18 @@ def shape_columns(graph: Graph, run: Run) -> Iterator[Columns]:
         walks.append(np.log1p(means[:, 4] * degree))
         if hop == 0:
             yield 0.25, np.sqrt(np.maximum(means[:, 6] - means[:, 0] ** 2, 0))
-            yield 2.0, np.tanh(2 * means[:, 3] * degree)
+            yield 2.6, np.tanh(2 * means[:, 3] * degree)
             yield 0.5, (degree + 2 * triangles) / np.maximum(means[:, 4] * degree, 1)
         spread = means[:, :6].copy()
         spread[:, 4] *= degree
     yield 0.25, walks[2]
-    # Whether walks fan out in turns, as they do between hubs and leaves.
-    yield 1.5, walks[2] - 2 * walks[1] + walks[0]
+    # Whether walks fan out in turns, as between hubs and leaves. Slight swings are noise.
+    swing = walks[2] - 2 * walks[1] + walks[0]
+    yield 1.5, swing * swing**2 / (swing**2 + 0.25)
 
 
 def stacked(parts: list[Columns], run: Run) -> Array:
-    tables = [(np.float32(weights), table.reshape(len(table), -1)) for weights, table in parts]
+    tables = [(np.array(weights, np.float32), table.reshape(len(table), -1)) for weights, table in parts]
     rows = np.empty((len(tables[0][1]), sum(table.shape[1] for _, table in tables)), np.float32)
 
     def fill(block: slice) -> None:

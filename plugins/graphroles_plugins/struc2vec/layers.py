@@ -66,8 +66,8 @@ def up_probabilities(steps: Matrix, count: int) -> Array:
     layers = rows // count
     means = np.bincount(layers, steps.data) / np.bincount(layers)
     strong = steps.data > means[layers] * (1 + 1e-9)  # equal shares can average below themselves
-    up: Array = np.log(np.bincount(rows, strong, steps.shape[0]) + np.e)
-    return up / (up + 1)
+    up = np.log(np.bincount(rows, strong, steps.shape[0]) + np.e)
+    return np.asarray(up / (up + 1))
 
 
 def layer_changes(steps: Matrix, count: int, stay: float) -> Matrix:
