@@ -58,7 +58,7 @@ class Refex(graphroles.Features):
 
     def memory(self, nodes: int, edges: int, dimensions: int) -> float:
         columns = min(self.max_columns, len(self.statistics) * (2 ** (self.rounds + 1) - 1))
-        return 8 * nodes * columns  # float32, round by round and once more when joined
+        return 6 * nodes * columns  # two float32 copies of the three quarters that may survive
 
 
 @graphroles.hookimpl
