@@ -113,6 +113,14 @@ def test_scores_do_not_depend_on_row_order_or_threads():
     assert first.scores == second.scores
 
 
+def test_ids_may_be_tuples():
+    grid = nx.grid_2d_graph(8, 8)
+    inner = [degree == 4 for _, degree in grid.degree]
+    assert means(evaluate(Graph.from_networkx(grid), inner, ["degree"]), "accuracy") == {
+        "degree": 1
+    }
+
+
 def cleaned(graph):
     notes = []
     return without_leaks(graph, Classes.of(THIRDS, []), notes), notes

@@ -135,7 +135,7 @@ class Comparison:
         self, graph: Graph, target: Any, random: np.random.Generator, notes: list[str]
     ) -> tuple[Graph, Classes | None]:
         """Ids and row order often follow the class, so the nodes are shuffled and renumbered."""
-        order = random.permutation(np.argsort(graph.ids.astype(str)))
+        order = random.permutation(np.argsort(graph.ids.astype(np.dtypes.StringDType())))
         values = None if target is None else _values(graph, target)[order]
         graph = replace(graph, properties={}).reordered(order)
         graph, classes = replace(graph, ids=np.arange(graph.node_count)), None
