@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
 import numpy as np
-from neo4j.exceptions import DriverError
+from neo4j.exceptions import DriverError, Neo4jError
 
 from graphroles import embed, read_neo4j, write_neo4j
 from graphroles.database.names import quote
@@ -71,7 +71,7 @@ def locked(db, name):
         tx = session.begin_transaction()
         tx.run("MATCH (n {id: $name}) SET n.id = n.id", name=name).consume()
         yield SimpleNamespace(tx=tx, await_waiter=await_waiter)
-        with suppress(DriverError):  # the test may have killed the server
+        with suppress(DriverError, Neo4jError):  # the test may have stopped the server
             tx.commit()
 
 

@@ -1,4 +1,4 @@
-"""Work on many nodes, in transactions that the server has the memory for."""
+"""Work on many nodes, in transactions that the server has the memory and the patience for."""
 
 from collections.abc import Callable, Iterator
 from typing import TypeVar
@@ -6,16 +6,16 @@ from typing import TypeVar
 from ..arrays import Array
 from ..run import Run
 from . import tuning
-from .connection import ServerMemoryError
+from .connection import TooLargeError
 
 T = TypeVar("T")
 
 
 def shrinking(work: Callable[[Array], T], rows: Array) -> list[T]:
-    """`work(rows)`, or its results on ever smaller parts while the server runs out of memory."""
+    """`work(rows)`, or its results on ever smaller parts while the server finds them too large."""
     try:
         return [work(rows)]
-    except ServerMemoryError:
+    except TooLargeError:
         if len(rows) < 2:
             raise
     half = len(rows) // 2

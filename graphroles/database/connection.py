@@ -33,8 +33,8 @@ class DeniedError(DatabaseError):
     """The user or the database may not do this."""
 
 
-class ServerMemoryError(DatabaseError):
-    """A smaller transaction may succeed."""
+class TooLargeError(DatabaseError):
+    """A transaction took more memory or time than the server allows. A smaller one may pass."""
 
 
 @dataclass(frozen=True)
@@ -170,7 +170,11 @@ class Database:
                 f"{server} has no database {self.name!r}. Check --database or NEO4J_DATABASE."
             )
         if code.endswith(MEMORY_CODES):
-            return ServerMemoryError(f"{server} ran out of memory: {said}. Give it a larger heap.")
+            return TooLargeError(f"{server} ran out of memory: {said}. Give it a larger heap.")
+        if "TransactionTimedOut" in code:
+            return TooLargeError(
+                f"{server} ended a slow transaction. Raise db.transaction.timeout."
+            )
         if any(part in code for part in DENIED_CODES):
             return DeniedError(f"{server} refused: {said}.")
         if code:

@@ -16,7 +16,7 @@ from ..arrays import Array
 from ..errors import DatabaseError, InputError
 from . import cypher, tuning
 from .batches import in_batches
-from .connection import Database, ServerMemoryError
+from .connection import Database, TooLargeError
 from .selection import Selection
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def read_edges(db: Database, selection: Selection, ids: Array, expected: int) ->
 
     def read(sources: Array) -> list[Chunk]:
         # Most batches fit, and counting their relationships first would cost as much as reading.
-        with suppress(ServerMemoryError):
+        with suppress(TooLargeError):
             chunks = [Chunk.of(*row) for row in db.read(whole, ids=sources, limit=limit)]
             if sum(len(chunk.sources) for chunk in chunks) < limit:
                 return chunks
@@ -116,7 +116,7 @@ def _read_parts(db: Database, statement: str, count: int, **parameters: Any) -> 
                 for part in range(parts)
                 for row in db.read(statement, parts=parts, part=part, **parameters)
             ]
-        except ServerMemoryError:
+        except TooLargeError:
             if parts > tuning.MOST_PARTS:
                 raise
             parts = 2 * parts + 1

@@ -63,8 +63,8 @@ def read_nodes(
     places = {each: place for place, each in enumerate(sorted(set(names)))}
     codes = np.repeat(np.array([places[each] for each in names], np.int32), list(map(len, ids)))
     order = np.argsort(np.concatenate(ids), kind="stable")
-    ids, key_of, values = (np.concatenate(parts)[order] for parts in (ids, key_of, values))
-    return Nodes(ids, codes[order], tuple(places), key_of, values)
+    found, which, named = (np.concatenate(parts)[order] for parts in (ids, key_of, values))
+    return Nodes(found, codes[order], tuple(places), which, named)
 
 
 def read_properties(

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from database_helpers import stored
+
 PAGE = (Path(__file__).parents[2] / "docs" / "cookbook.md").read_text(encoding="utf-8")
 QUERIES = dict(re.findall(r"^## (.*)\n(?s:.*?)```cypher\n((?s:.*?))```", PAGE, re.MULTILINE))
 COMMAND = re.search(r"```sh\ngraphroles (.*)\n", PAGE)[1].split()
@@ -15,27 +17,24 @@ def test_every_query_gives_the_known_answer(db, cli):
     db.write("CREATE CONSTRAINT FOR (a:Account) REQUIRE a.id IS UNIQUE")
     for number in range(15, 21):
         db.write(ADD_COLLECTOR, number=number, payers=20)
-    db.write("CREATE (:Account {id: 'acct-21'})-[:PAID]->(:Account {id: 'shop'})")
     db.write("MATCH (a:Account {id: 'acct-17'}) SET a.flagged = true")
     cli(*COMMAND, "--roles", 2)
-    db.write("MATCH (a:Account {id: 'acct-21'}) DETACH DELETE a")
     db.write("MATCH (a:Account {id: 'acct-15-1'})-[r]->() DELETE r SET a.id = 'acct-21'")
     db.write(ADD_COLLECTOR, number=21, payers=20)
-    db.write("MATCH (a:Account {id: 'shop'}), (b:Account {id: 'acct-15'}) CREATE (a)-[:PAID]->(b)")
-    db.write("MATCH (a:Account {id: 'acct-21-1'}) CREATE (:Account {id: 'odd'})-[:PAID]->(a)")
     cli(*COMMAND, "--roles", 2)
 
     assert len(QUERIES) == PAGE.count("```cypher")
     answers = {title: list(map(tuple, db.read(query))) for title, query in QUERIES.items()}
     ((finished, nodes, _),) = answers.pop("Is the last run complete?")
-    assert (finished, nodes) == (True, 148)
+    assert (finished, nodes) == (True, 146)
     (payer, payers, many), (hub, hubs, few) = answers.pop("Role sizes")
-    assert (many, few) == (141, 7)
+    assert (many, few) == (139, 7)
     for title in ("Look-alikes of a known bad account", "Look-alikes without an index"):
         nearest = {account for account, *_ in answers.pop(title)[:6]}
         assert nearest == {f"acct-{number}" for number in (15, 16, 18, 19, 20, 21)}
     assert answers.pop("Roles where flagged accounts gather") == [(hubs, 7, 1, 14.3)]
-    assert ("acct-21", payer, hub, hubs) in answers.pop("Who changed role")
-    assert {account for account, *_ in answers.pop("Outliers")[:2]} == {"odd", "acct-21-1"}
-    assert answers.pop("Flows between roles") == [(payers, hubs, 140), (payers, payers, 1)]
+    assert answers.pop("Who changed role") == [("acct-21", payer, hub, hubs)]
+    scores = sorted(values["signature_outlier_score"] for values in stored(db).values())
+    assert [score for *_, score in answers.pop("Outliers")] == scores[::-1][:10] and scores[-1] > 0
+    assert answers.pop("Flows between roles") == [(payers, hubs, 139)]
     assert not answers

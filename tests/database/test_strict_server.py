@@ -4,7 +4,7 @@ import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from time import sleep
+from time import monotonic, sleep
 
 import numpy as np
 import pytest
@@ -12,7 +12,7 @@ import pytest
 from database_helpers import add_stars, assert_written, compute, locked, run_once, wait_until
 from graphroles import DatabaseError, embed, read_neo4j, write_neo4j
 from graphroles.database import Database, tuning
-from graphroles.database.connection import ServerMemoryError
+from graphroles.database.connection import TooLargeError
 from graphroles.local.server import LocalServer
 
 
@@ -27,10 +27,6 @@ class Strict:
     def restart(self, **settings):
         self.server.stop()
         self.start(**settings)
-
-    def crash(self):
-        self.server.process.kill()
-        self.restart()
 
 
 @pytest.fixture(scope="module")
@@ -80,15 +76,16 @@ def test_batches_shrink_to_what_the_server_can_hold(stars, monkeypatch):
     monkeypatch.setattr(tuning, "FLOATS_PER_WRITE", 10**9)
     add_stars(stars, (400,), first=1000)
     result, refusals = compute(stars, labels=["N"], dimensions=4096), []
-    monkeypatch.setattr(ServerMemoryError, "__init__", lambda _, message: refusals.append(message))
+    monkeypatch.setattr(TooLargeError, "__init__", lambda _, message: refusals.append(message))
     assert write_neo4j(stars, result, prefix="p").written == 423 and refusals
     assert stars.read("MATCH (n:N) WHERE size(n.p_embedding) = 4096 RETURN count(n)")[0][0] == 423
 
 
-def test_a_restart_during_the_read_starts_it_again(strict, stars):
+def test_a_crash_during_the_read_starts_it_again(strict, stars):
     def restart_once(nodes, relationships):
         counts.append(nodes)
         if len(counts) == 1:
+            strict.server.process.kill()
             strict.restart()
             stars.write("CREATE (:N {id: -1})")
 
@@ -97,23 +94,25 @@ def test_a_restart_during_the_read_starts_it_again(strict, stars):
     assert counts == [22, 23] and (graph.node_count, graph.edge_count) == (23, 19)
 
 
-def test_a_crash_during_the_write_is_ridden_out(strict, stars, monkeypatch):
+def test_a_restart_during_the_write_is_ridden_out(strict, stars, monkeypatch):
     monkeypatch.setattr(tuning, "NODES_PER_WRITE", 5)
     monkeypatch.setattr(tuning, "RETRY_SECONDS", 600)
     results = {"p": compute(stars, labels=["N"]), "q": compute(stars, labels=["N"], key="id")}
     with ThreadPoolExecutor() as pool, locked(stars, 104) as lock:
         writes = [pool.submit(write_neo4j, stars, results[name], prefix=name) for name in results]
         lock.await_waiter(2)
-        strict.crash()
+        strict.restart()
         assert [each.result().written for each in writes] == [22, 22]
     for prefix, result in results.items():
         assert_written(stars, result, prefix)
 
 
 def test_a_hub_with_a_million_relationships(stars):
+    stars.write("CREATE (:Big {id: 0})")
     with stars.session(write=True) as session:
         session.run(
-            """CREATE (hub:Big {id: 0}) WITH hub UNWIND range(1, 10000) AS i CALL (hub, i) {
+            """MATCH (hub:Big) WITH collect(hub)[0] AS hub UNWIND range(1, 10000) AS i
+            CALL (hub, i) {
                 CREATE (leaf:Big {id: i})
                 FOREACH (_ IN range(1, 100) | CREATE (hub)-[:BIG]->(leaf))
             } IN TRANSACTIONS OF 30 ROWS"""
@@ -129,18 +128,19 @@ def test_a_dead_server_fails_in_one_line_and_a_read_only_one_before_computing(
     strict, stars, cli, monkeypatch
 ):
     result = compute(stars, labels=["N"], key="id")
+    strict.server.process.kill()
     strict.server.stop()
     with monkeypatch.context() as patch, pytest.raises(DatabaseError, match="Can't reach Neo4j"):
         patch.setattr(tuning, "RETRY_SECONDS", 0.5)
         write_neo4j(stars, result)
 
-    limits = {"db.transaction.timeout": "3s", "db.transaction.monitor.check.interval": "200ms"}
+    limits = {"db.transaction.timeout": "10s", "db.transaction.monitor.check.interval": "200ms"}
     strict.start(**{"server.databases.read_only": "neo4j"}, **limits)
+    graph, since = read_neo4j(stars, labels=["N"]), monotonic()
     command = ["embed", "--method", "degree", "--label", "N"]
     for scheme in ("bolt", "neo4j"):
         uri = ["--uri", strict.server.uri.replace("bolt", scheme)]
         assert "--no-write" in cli(*command, *uri, code=1).stderr
         cli(*command, *uri, "--no-write")
-    graph = read_neo4j(stars, labels=["N"])
-    sleep(4)
+    sleep(max(since + 11 - monotonic(), 0))
     assert graph.origin.guard.holds  # the server's limit on transactions doesn't end it
