@@ -78,3 +78,10 @@ def locked(db, name):
 def end_guard(db, result):
     ids = [found for (found,) in db.read(GUARDS, token=result.graph.origin.guard.token)]
     assert db.write("TERMINATE TRANSACTIONS $ids", ids=ids)
+
+
+def crash(server):
+    """Also the quick way to end a server whose data is not needed."""
+    if process := server.process:
+        process.kill()
+    server.stop()

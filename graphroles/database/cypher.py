@@ -222,9 +222,11 @@ VECTOR_INDEXES = """
 
 
 def create_index(name: str, label: str, names: Properties, width: int) -> str:
+    """Quantisation would blur the small differences between the members of one role."""
     return f"""CREATE VECTOR INDEX {quote(name)} IF NOT EXISTS
         FOR (n:{quote(label)}) ON n.{quote(names.embedding)} OPTIONS {{indexConfig: {{
-            `vector.dimensions`: {width:d}, `vector.similarity_function`: 'euclidean'}}}}"""
+            `vector.dimensions`: {width:d}, `vector.similarity_function`: 'euclidean',
+            `vector.quantization.enabled`: false}}}}"""
 
 
 def drop_index(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 MOST_RESULTS = 10_000
 SPARE_CANDIDATES = 100
 """An index is approximate, so it is asked for more, and the exact distances decide."""
+CROWD = 32
+"""This many equal vectors fill each other's links in the index, where a search can get stuck."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ def similar(
     place, vector = search.find(str(node))
     indexed = search.by_index(vector, count + 1)
     found = search.describe([place, *indexed], vector)
-    if not (used_index := len(found) > count):
+    if not (used_index := _is_sound(found, place in indexed, count)):
         found = search.describe([place, *search.by_scan(vector, count + 1)], vector)
     itself = found.pop(place)
     nearest = sorted(found.values(), key=lambda each: each.distance)[:count]
@@ -183,6 +186,13 @@ class _Search:
     def _is_written(self, run: Any, vector: Any) -> bool:
         whole = isinstance(vector, list) and len(vector) == self.record.settings["dimensions"]
         return whole and run == self.record.run
+
+
+def _is_sound(found: dict[int, StoredNode], found_itself: bool, count: int) -> bool:
+    """Whether to believe the index: nothing could be nearer, or it shows no sign of being stuck."""
+    at_distance = Counter(each.distance for each in found.values())
+    plausible = found_itself and len(found) > count and max(at_distance.values()) < CROWD
+    return at_distance[0] > count or plausible
 
 
 def _readings(text: str) -> list[Any]:

@@ -20,4 +20,5 @@ NODES_PER_REMOVAL = 5_000
 
 RETRY_SECONDS = 90.0
 """Long enough for a server to restart."""
-HEARTBEAT_SECONDS = 20.0
+HEARTBEAT_SECONDS = 5.0
+"""A server that is shutting down waits for the guard, which learns of it at its next beat."""

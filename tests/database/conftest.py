@@ -2,6 +2,7 @@
 
 import pytest
 
+from database_helpers import crash
 from graphroles.database.names import quote
 from graphroles.local.launch import NEWEST, RELEASES
 from graphroles.local.server import LocalServer
@@ -26,7 +27,7 @@ def servers(tmp_path_factory):
         patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
         yield running
     for server in homes.values():
-        server.stop()
+        crash(server)
 
 
 def emptied(server, monkeypatch):

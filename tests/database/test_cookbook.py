@@ -16,19 +16,19 @@ ADD_COLLECTOR = """MERGE (hub:Account {id: 'acct-' + $number})
 def test_every_query_gives_the_known_answer(db, cli):
     db.write("CREATE CONSTRAINT FOR (a:Account) REQUIRE a.id IS UNIQUE")
     for number in range(15, 21):
-        db.write(ADD_COLLECTOR, number=number, payers=20)
+        db.write(ADD_COLLECTOR, number=number, payers=4)
     db.write("MATCH (a:Account {id: 'acct-17'}) SET a.flagged = true")
     cli(*COMMAND, "--roles", 2)
     db.write("MATCH (a:Account {id: 'acct-15-1'})-[r]->() DELETE r SET a.id = 'acct-21'")
-    db.write(ADD_COLLECTOR, number=21, payers=20)
+    db.write(ADD_COLLECTOR, number=21, payers=4)
     cli(*COMMAND, "--roles", 2)
 
     assert len(QUERIES) == PAGE.count("```cypher")
     answers = {title: list(map(tuple, db.read(query))) for title, query in QUERIES.items()}
     ((finished, nodes, _),) = answers.pop("Is the last run complete?")
-    assert (finished, nodes) == (True, 146)
+    assert (finished, nodes) == (True, 34)
     (payer, payers, many), (hub, hubs, few) = answers.pop("Role sizes")
-    assert (many, few) == (139, 7)
+    assert (many, few) == (27, 7)
     for title in ("Look-alikes of a known bad account", "Look-alikes without an index"):
         nearest = {account for account, *_ in answers.pop(title)[:6]}
         assert nearest == {f"acct-{number}" for number in (15, 16, 18, 19, 20, 21)}
@@ -36,5 +36,5 @@ def test_every_query_gives_the_known_answer(db, cli):
     assert answers.pop("Who changed role") == [("acct-21", payer, hub, hubs)]
     scores = sorted(values["signature_outlier_score"] for values in stored(db).values())
     assert [score for *_, score in answers.pop("Outliers")] == scores[::-1][:10] and scores[-1] > 0
-    assert answers.pop("Flows between roles") == [(payers, hubs, 139)]
+    assert answers.pop("Flows between roles") == [(payers, hubs, 27)]
     assert not answers

@@ -6,8 +6,10 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pandas as pd
 import pytest
 
+import graphroles
 from database_helpers import (
     GUARDS,
     add_stars,
@@ -90,6 +92,20 @@ def test_if_the_guard_is_lost_and_ids_are_reused_nothing_is_written(db):
     with pytest.raises(DatabaseError, match=r"graph has changed.*--key"):
         write_neo4j(db, result, prefix="p")
     assert not db.read("MATCH (n) WHERE n.p_run IS NOT NULL OR n:__GraphRolesRun RETURN n")
+
+
+def test_a_write_that_must_stop_saves_the_result(newest_db, cli, tmp_path, monkeypatch):
+    def meddling(db, result, **choices):
+        end_guard(db, result)
+        delete(db, [1])
+        return write_neo4j(db, result, **choices)
+
+    add_stars(newest_db)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(graphroles, "write_neo4j", meddling)
+    said = cli("embed", "--method", "degree", code=1).stderr
+    (saved,) = tmp_path.iterdir()
+    assert "graph has changed" in said and saved.name in said and len(pd.read_parquet(saved)) == 22
 
 
 def test_a_guard_lost_during_the_write_rolls_the_batch_back(newest_db, monkeypatch):

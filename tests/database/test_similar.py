@@ -10,18 +10,28 @@ from graphroles.database.similar import similar
 
 @pytest.mark.parametrize("index", [False, True])
 def test_the_nearest_vectors_come_first(db, cli, index):
-    add_stars(db, (3, 5, 8, 13, 21, 34))
+    add_stars(db, (2, 3, 4, 5, 7, 9))
     db.write("CREATE (:N {id: -1})")
     result, _ = run_once(db, key="id", index=index)
     vectors = dict(zip(result.ids.tolist(), result.vectors, strict=True))
     found = json.loads(cli("similar", 300, "--top", 4, "--json").stdout)
     assert found["used_index"] == index and found["node"]["key"] == 300
-    assert [each["key"] for each in found["nearest"]] == [200, 400, 100, 500]
+    by_distance = sorted(vectors, key=lambda name: np.linalg.norm(vectors[name] - vectors[300]))
+    assert [each["key"] for each in found["nearest"]] == by_distance[1:5]
     for each in found["nearest"]:
         expected = np.linalg.norm(vectors[each["key"]] - vectors[300])
         assert each["distance"] == pytest.approx(expected, abs=1e-5)
-    assert len(similar(db, -1, count=500).nearest) == 90
+    assert len(similar(db, -1, count=500).nearest) == 36
     assert cli("similar", 300, "-k", 1).stdout.splitlines()[2].split()[:2] == ["200", "N"]
+
+
+def test_crowds_of_equal_vectors_hide_no_look_alike(db):
+    add_stars(db, range(40, 70, 3))
+    run_once(db, key="id", index=True)
+    for hub in range(0, 1000, 100):
+        assert {each.key % 100 for each in similar(db, hub, count=9).nearest} == {0}
+    twins = similar(db, 1)
+    assert twins.used_index and [each.distance for each in twins.nearest] == [0] * 10
 
 
 def test_keys_are_found_whatever_their_type(db):

@@ -9,7 +9,7 @@ from time import monotonic, sleep
 import numpy as np
 import pytest
 
-from database_helpers import add_stars, assert_written, compute, locked, run_once, wait_until
+from database_helpers import add_stars, assert_written, compute, crash, locked, run_once, wait_until
 from graphroles import DatabaseError, embed, read_neo4j, write_neo4j
 from graphroles.database import Database, tuning
 from graphroles.database.connection import TooLargeError
@@ -23,10 +23,6 @@ class Strict:
 
     def start(self, **settings):
         self.server.start(heap="512m", page_cache="128m", settings=self.settings | settings)
-
-    def restart(self, **settings):
-        self.server.stop()
-        self.start(**settings)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +42,7 @@ def strict(tmp_path_factory, servers):
     strict = Strict(LocalServer(home), settings)
     strict.start()
     yield strict
-    strict.server.stop()
+    crash(strict.server)
 
 
 @pytest.fixture
@@ -85,8 +81,8 @@ def test_a_crash_during_the_read_starts_it_again(strict, stars):
     def restart_once(nodes, relationships):
         counts.append(nodes)
         if len(counts) == 1:
-            strict.server.process.kill()
-            strict.restart()
+            crash(strict.server)
+            strict.start()
             stars.write("CREATE (:N {id: -1})")
 
     counts = []
@@ -98,10 +94,16 @@ def test_a_restart_during_the_write_is_ridden_out(strict, stars, monkeypatch):
     monkeypatch.setattr(tuning, "NODES_PER_WRITE", 5)
     monkeypatch.setattr(tuning, "RETRY_SECONDS", 600)
     results = {"p": compute(stars, labels=["N"]), "q": compute(stars, labels=["N"], key="id")}
-    with ThreadPoolExecutor() as pool, locked(stars, 104) as lock:
-        writes = [pool.submit(write_neo4j, stars, results[name], prefix=name) for name in results]
-        lock.await_waiter(2)
-        strict.restart()
+    with ThreadPoolExecutor() as pool:
+        with locked(stars, 104) as lock:
+            writes = [pool.submit(write_neo4j, stars, results[p], prefix=p) for p in results]
+            lock.await_waiter(2)
+            strict.server.process.terminate()
+            log = strict.server.folder / "logs" / "debug.log"
+            wait_until(lambda: "Stopping 'Database" in log.read_text())
+        strict.server.stop()
+        assert not any(each.done() for each in writes)
+        strict.start()
         assert [each.result().written for each in writes] == [22, 22]
     for prefix, result in results.items():
         assert_written(stars, result, prefix)
@@ -128,8 +130,7 @@ def test_a_dead_server_fails_in_one_line_and_a_read_only_one_before_computing(
     strict, stars, cli, monkeypatch
 ):
     result = compute(stars, labels=["N"], key="id")
-    strict.server.process.kill()
-    strict.server.stop()
+    crash(strict.server)
     with monkeypatch.context() as patch, pytest.raises(DatabaseError, match="Can't reach Neo4j"):
         patch.setattr(tuning, "RETRY_SECONDS", 0.5)
         write_neo4j(stars, result)
