@@ -1,4 +1,4 @@
-"""node2vec, RoSANE, MIRand and COANE as whole methods, and the steps of the two that fuse layers."""
+"""node2vec, RoSANE, MIRand and COANE as whole methods, and the steps that fuse layers."""
 
 import os
 import subprocess

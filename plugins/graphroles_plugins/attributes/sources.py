@@ -37,14 +37,16 @@ def join(graph: Graph, weights: Mapping[str, float], rescale: bool) -> Matrix:
 
 def split(graph: Graph, features: Matrix) -> Iterator[tuple[Matrix, float]]:
     """The rows and weight of each source that counts. Another stage's features are one source."""
-    widths = [sum(_width(each.matrix) for each in source) for source in _sources(graph)]
+    sources = _sources(graph)
+    widths = [sum(_width(each.matrix) for each in source) for source in sources]
     if sum(widths) != features.shape[1]:
         yield _resized(_encoded(features, True)), 1.0
         return
-    for start, stop in pairwise(np.cumsum([0, *widths])):
+    for (first, *_), (start, stop) in zip(sources, pairwise(np.cumsum([0, *widths])), strict=True):
         rows = features if len(widths) == 1 else features[:, start:stop]
         if weight := float(_squares(rows).max()):
-            rows = rows if _is_thin(rows) else _dense(rows)
+            thin = first.matrix.shape[1] > NARROW and _is_thin(first.matrix)
+            rows = rows if thin else _dense(rows)
             yield rows if abs(weight - 1) < 1e-5 else _resized(rows.copy()), weight
 
 

@@ -13,7 +13,7 @@ from graphroles import option
 from ..ppmi import FOR_COMMUNITIES
 from ..skipgram import AS_PUBLISHED
 
-MAX_DRAWS = 1e12  # more than a day's sampling on a few cores
+MAX_DRAWS = 1e13  # more than a day's sampling on a few cores
 
 
 class Margin(graphroles.Walks):
