@@ -208,7 +208,7 @@ OWNERS = f"MATCH (r:{RUN} {{prefix: $prefix}}) RETURN collect(r.run)"
 LOCK_RECORD = f"MATCH (r:{RUN} {{prefix: $prefix}}) SET r.run = r.run RETURN collect(r.run)"
 SAVE_RECORD = f"""
     MERGE (r:{RUN} {{prefix: $prefix}}) SET r = $record
-    WITH collect(r) AS all FOREACH (twin IN all[1..] | DETACH DELETE twin)"""
+    WITH collect(r) AS found FOREACH (twin IN found[1..] | DETACH DELETE twin)"""
 DELETE_RECORD = f"MATCH (r:{RUN} {{prefix: $prefix, run: $run}}) DETACH DELETE r"
 
 

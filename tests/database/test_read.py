@@ -170,8 +170,8 @@ def test_small_chunks_give_the_same_graph_around_hubs_and_sparse_ids(db, monkeyp
     pairs[:400, 0] = 7
     db.write("UNWIND range(0, 299) AS i CREATE (:N {id: i}) FOREACH (_ IN range(1, 9) | CREATE ())")
     db.write(
-        """MATCH (n:N) WITH n ORDER BY n.id WITH collect(n) AS all UNWIND $pairs AS pair
-        WITH all[toInteger(pair[0])] AS a, all[toInteger(pair[1])] AS b
+        """MATCH (n:N) WITH n ORDER BY n.id WITH collect(n) AS nodes UNWIND $pairs AS pair
+        WITH nodes[pair[0]] AS a, nodes[pair[1]] AS b
         CREATE (a)-[:T {w: 1}]->(b)""",
         pairs=pairs,
     )

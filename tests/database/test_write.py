@@ -187,6 +187,19 @@ def test_the_record_is_asked_for_by_prefix_and_checked(newest_db):
             action(newest_db, "p")
 
 
+def test_two_records_from_simultaneous_first_runs_become_one(newest_db):
+    add_stars(newest_db)
+    run_once(newest_db)
+    newest_db.write(
+        """MATCH (r:__GraphRolesRun) CREATE (twin:__GraphRolesRun)
+        SET twin = properties(r), twin.run = r.run + '0', twin.finished = false"""
+    )
+    with pytest.raises(DatabaseError, match="unfinished"):
+        stored_run(newest_db)
+    _, done = run_once(newest_db)
+    assert [record["run"] for (record,) in newest_db.read(cypher.RECORDS)] == [done.run]
+
+
 def operators(plan):
     yield plan["operatorType"].split("@")[0]
     for child in plan.get("children", ()):
