@@ -60,18 +60,17 @@ class Embedding:
             return self.vectors
         leaders, of_node = self.groups.leaders, self.groups.of_node
         vectors = np.empty((len(of_node), self.width), np.float32)
-        done = 0
-        for block in run.map(_rows_of, len(leaders), self.vectors, leaders, label="Placing nodes"):
-            vectors[leaders[done : done + len(block)]] = block
-            done += len(block)
         followers = np.flatnonzero(leaders[of_node] != np.arange(len(of_node)))
-        for rows in np.array_split(followers, len(followers) // 8192 + 1):
-            vectors[rows] = vectors[leaders[of_node[rows]]]
+
+        def place(block: slice) -> None:
+            vectors[leaders[block]] = self.vectors[leaders[block]]
+
+        def copy(block: slice) -> None:
+            vectors[followers[block]] = vectors[leaders[of_node[followers[block]]]]
+
+        list(run.local.map(place, len(leaders), label="Placing nodes"))
+        list(run.local.map(copy, len(followers)))
         return vectors
-
-
-def _rows_of(block: slice, vectors: PlacedRows, rows: Array) -> Array:
-    return vectors[rows[block]]
 
 
 @contextmanager
@@ -106,6 +105,9 @@ def compute_embedding(
     if not recipe.structural and (order := _order_by_id(graph.ids)) is not None:
         # These stages see node numbers, which must not depend on the order that rows came in.
         graph, nodes = graph.reordered(order), np.argsort(order)[nodes]
+    with timed(seconds, "features", "Triangles and cores"):
+        graph.survey(run)
+        kinds = strata(graph, run)[nodes]
     states = dict(fitted or {})
     features = None
     if stage := recipe.features:
@@ -115,10 +117,10 @@ def compute_embedding(
             features = _as_rows(stage.compute(graph, states["features"], run), graph.node_count)
     if not recipe.places_rows:
         vectors = _take(_encode_walks(graph, features, recipe, run, seconds)[0], nodes)
-        return Embedding(vectors, vectors.shape[1], Groups.of(vectors), strata(graph)[nodes])
+        return Embedding(vectors, vectors.shape[1], Groups.of(vectors), kinds)
 
     with timed(seconds, "features", "Merging equal nodes"):
-        features, kinds = _take(features, nodes), strata(graph)[nodes]
+        features = _take(features, nodes)
         groups = Groups.of(features)
     placer = recipe.walks or recipe.encoder
     assert isinstance(placer, Walks | FeatureEncoder)

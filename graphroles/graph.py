@@ -212,19 +212,27 @@ class Graph:
         """Each node's number of distinct neighbours, whatever the direction."""
         return _frozen(np.diff(self.simple.indptr))
 
-    @cached_property
+    @property
     def triangles(self) -> Array:
         """The number of triangles at each node."""
-        from .topology import count_triangles
+        return self.survey(Run(threads=1))[0]
 
-        return _frozen(count_triangles(self.simple.indptr, self.simple.indices))
-
-    @cached_property
+    @property
     def cores(self) -> Array:
         """Each node's core number."""
-        from .topology import core_numbers
+        return self.survey(Run(threads=1))[1]
 
-        return _frozen(core_numbers(self.simple.indptr, self.simple.indices))
+    def survey(self, run: Run) -> list[Array]:
+        """The triangles and the cores, which are computed on the first call's threads and kept."""
+        from .topology import triangles_and_cores
+
+        if not (kept := self._surveyed):
+            kept += map(_frozen, triangles_and_cores(self.simple.indptr, self.simple.indices, run))
+        return kept
+
+    @cached_property
+    def _surveyed(self) -> list[Array]:
+        return []
 
     def neighbour_means(self, values: Array, run: Run | None = None) -> Array:
         """Each column's mean over every node's neighbours: float32, and 0 where there are none."""

@@ -70,8 +70,9 @@ class Result:
 
     @cached_property
     def vectors(self) -> Array:
-        """float32. After a run on a cluster, reading this gathers every vector here."""
-        return self.embedding.gather(self.run)
+        """float32. After a run on a cluster, reading this computes every vector here."""
+        with single_threaded_libraries():
+            return self.embedding.gather(self.run)
 
     @property
     def roles(self) -> Array | None:

@@ -10,6 +10,7 @@ from scipy import sparse
 from .arrays import Array, Matrix
 from .graph import Graph
 from .kernels import kernel, scramble
+from .run import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +88,9 @@ class Groups:
 STRATUM_BITS = 6
 
 
-def strata(graph: Graph) -> Array:
+def strata(graph: Graph, run: Run) -> Array:
     """A coarse kind for each node: its orders of magnitude, the most telling in the high bits."""
-    reach = graph.neighbour_means(graph.degrees[:, None])[:, 0]
+    reach = graph.neighbour_means(graph.degrees[:, None], run.local)[:, 0]
     measures = [graph.degrees, np.sqrt(graph.triangles), np.sqrt(reach)]
     if graph.directed:
         measures.insert(1, np.diff(graph.indptr))

@@ -1,5 +1,7 @@
 """Triangles, core numbers and means over neighbours."""
 
+from functools import reduce
+
 import numpy as np
 
 from .arrays import Array
@@ -7,9 +9,24 @@ from .kernels import kernel
 from .run import Run
 
 
+def triangles_and_cores(indptr: Array, indices: Array, run: Run) -> tuple[Array, Array]:
+    """Peeling can't be shared among threads, so it runs beside the parts of the triangle count."""
+    starts, higher = _towards_higher_degree(indptr, indices)
+    parts = 2 * min(run.threads, 4)
+
+    def task(block: slice) -> Array:
+        if block.start == 0:
+            return _core_numbers(indptr, indices)
+        return _triangles(starts, higher, block.start - 1, parts)
+
+    results = run.local.map(task, 1 + parts, size=1)
+    cores = next(results)
+    return reduce(np.add, results), cores
+
+
 @kernel
-def count_triangles(indptr: Array, indices: Array) -> Array:
-    """Edges point towards the higher degree, so that no hub's list is scanned by its leaves."""
+def _towards_higher_degree(indptr: Array, indices: Array) -> tuple[Array, Array]:
+    """Each edge once, pointing so that no hub's list is scanned by its leaves."""
     count = len(indptr) - 1
     degrees = np.empty(count, np.int32)
     for node in range(count):
@@ -23,10 +40,15 @@ def count_triangles(indptr: Array, indices: Array) -> Array:
             higher[filled] = other
             filled += degrees[other] + (other > node) > degrees[node]
         starts[node + 1] = filled
+    return starts, higher
 
-    triangles = np.zeros(count, np.int64)
-    marked = np.zeros(count, np.bool_)
-    for first in range(count):
+
+@kernel
+def _triangles(starts: Array, higher: Array, part: int, parts: int) -> Array:
+    """Those triangles whose lowest node is in this part."""
+    triangles = np.zeros(len(starts) - 1, np.int64)
+    marked = np.zeros(len(triangles), np.bool_)
+    for first in range(part, len(triangles), parts):
         for entry in range(starts[first], starts[first + 1]):
             marked[higher[entry]] = True
         for entry in range(starts[first], starts[first + 1]):
@@ -44,7 +66,7 @@ def count_triangles(indptr: Array, indices: Array) -> Array:
 
 
 @kernel
-def core_numbers(indptr: Array, indices: Array) -> Array:
+def _core_numbers(indptr: Array, indices: Array) -> Array:
     """Peel level by level: a node leaves at the first level that its remaining degree reaches."""
     count = len(indptr) - 1
     remaining = np.empty(count, np.int32)
@@ -88,7 +110,7 @@ def _mean_block(block: slice, indptr: Array, indices: Array, values: Array) -> A
 
 @kernel
 def _means(indptr: Array, indices: Array, values: Array) -> Array:
-    """float32 values add up exactly in float64, so the neighbours' order leaves no trace."""
+    """Summed in float64 and rounded to float32, so the neighbours' order leaves no trace."""
     means = np.empty((len(indptr) - 1, values.shape[1]), np.float32)
     sums = np.empty(values.shape[1])
     for node in range(len(means)):

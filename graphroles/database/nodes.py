@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil
 from typing import Any
 
@@ -32,8 +33,14 @@ class Nodes:
 
     def rows(self, ids: Array) -> Array:
         """The position of each id, or -1."""
-        rows = np.minimum(np.searchsorted(self.ids, ids), len(self.ids) - 1)
-        return np.where(self.ids[rows] == ids, rows, -1).astype(np.int32)
+        return np.asarray(self._index.get_indexer(ids), np.int32)
+
+    @cached_property
+    def _index(self) -> Any:
+        """A hash table: a binary search of a million ids is several times as slow."""
+        import pandas as pd
+
+        return pd.Index(self.ids)
 
 
 def candidate_ids(db: Database, labels: Sequence[str], count: int, low: int, high: int) -> Array:

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ..arrays import Array, Matrix
 from ..graph import Graph
+from ..run import Run
 
 SHAPE = (
     "degree",
@@ -38,9 +39,9 @@ class Measured:
         )
 
 
-def measure(graph: Graph, members: Matrix, with_attributes: bool) -> Measured:
+def measure(graph: Graph, members: Matrix, with_attributes: bool, run: Run) -> Measured:
     """`members` has a row for each role, with a one for each of its nodes."""
-    parts = [_summarise(members, *table) for table in _structure(graph)]
+    parts = [_summarise(members, *table) for table in _structure(graph, run)]
     if with_attributes:
         for attribute in graph.attributes:
             width = attribute.matrix.shape[1]
@@ -51,12 +52,12 @@ def measure(graph: Graph, members: Matrix, with_attributes: bool) -> Measured:
     return Measured.joined(parts)
 
 
-def _structure(graph: Graph) -> Iterator[tuple[Sequence[str], Matrix, bool]]:
+def _structure(graph: Graph, run: Run) -> Iterator[tuple[Sequence[str], Matrix, bool]]:
     """Tables of measures: their names, their values, and whether they are logarithms of counts."""
     degrees = graph.degrees
     clustering = graph.triangles / np.maximum(degrees * (degrees - 1.0) / 2, 1)
     own = np.column_stack([np.log1p(degrees), clustering, degrees == 1]).astype(np.float32)
-    around = graph.neighbour_means(own)
+    around = graph.neighbour_means(own, run.local)
     counts = np.column_stack([own[:, 0], np.log1p(graph.cores), around[:, 0]])
     yield [SHAPE[0], SHAPE[2], SHAPE[3]], counts, True
     yield [SHAPE[1], SHAPE[4], SHAPE[5]], np.column_stack([own[:, 1], around[:, 1:]]), False

@@ -29,7 +29,7 @@ def describe(result: Result, roles: Array, distances: Array, known: list[Role]) 
     numbers, places = np.flatnonzero(sizes), np.cumsum(sizes > 0)[roles] - 1
     cells = np.ones(len(places)), (places, result.nodes)
     members = sparse.csr_array(cells, (len(numbers), graph.node_count))
-    measured = measure(graph, members, by_attributes)
+    measured = measure(graph, members, by_attributes, result.run)
     traits = [_traits(measured.names, row, by_attributes) for row in measured.contrasts]
     # Hundreds of types or thousands of words would bloat every stored profile.
     shown = {*SHAPE, *(name for names in traits for name in names)}

@@ -21,7 +21,8 @@ def count_rings(graph: Graph, hops: int, bins_per_doubling: int, budget: float, 
     if bins_per_doubling:
         bins = np.where(bins, 1 + bins_per_doubling * np.log2(np.maximum(bins, 1)), 0)
     bins = np.minimum(bins, len(degrees) - 1).astype(np.uint16)
-    shared = graph.indptr, graph.indices, bins, degrees, hops, budget
+    longest = (hops + 1) * np.count_nonzero(np.bincount(bins))
+    shared = graph.indptr, graph.indices, bins, degrees, hops, budget, longest
     size = max(512, graph.node_count // 256)  # each block copies `bins`
     blocks = run.map(_count_block, graph.node_count, *shared, size=size, label="Degree rings")
     return sparse.vstack(list(blocks), format="csr")
@@ -35,11 +36,11 @@ def _count_block(
     degrees: Array,
     hops: int,
     budget: float,
+    longest: int,
 ) -> Matrix:
     rows, marks = block.stop - block.start, bins.copy()
-    most = rows * (hops + 1) * np.count_nonzero(np.bincount(bins))
     starts = np.zeros(rows + 1, np.int32)
-    columns, counts = np.empty(most, np.int32), np.empty(most, np.float32)
+    columns, counts = np.empty(rows * longest, np.int32), np.empty(rows * longest, np.float32)
     _search(block.start, indptr, indices, marks, degrees, hops, budget, starts, columns, counts)
     arrays = counts[: starts[-1]].copy(), columns[: starts[-1]].copy(), starts
     return sparse.csr_array(arrays, shape=(rows, (hops + 1) * len(degrees)))

@@ -47,7 +47,9 @@ def shape_columns(graph: Graph, run: Run) -> Iterator[Columns]:
 
 
 def stacked(parts: list[Columns], run: Run) -> Array:
-    tables = [(np.array(weights, np.float32), table.reshape(len(table), -1)) for weights, table in parts]
+    tables = [
+        (np.array(weights, np.float32), table.reshape(len(table), -1)) for weights, table in parts
+    ]
     rows = np.empty((len(tables[0][1]), sum(table.shape[1] for _, table in tables)), np.float32)
 
     def fill(block: slice) -> None:

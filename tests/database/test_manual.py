@@ -1,0 +1,38 @@
+"""The manual's examples, run as they are written."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+@pytest.fixture
+def accounts(newest_db, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"acct-{number},acct-{number % 3}" for number in range(3, 30)]
+    Path("edges.csv").write_text("\n".join(["source,target", *rows]))
+    return newest_db
+
+
+def test_the_python_page(cli, accounts, capsys):
+    cli("load", "--edges", "edges.csv", "--label", "Account", "--type", "PAID")
+    exec("\n".join(blocks("docs/python.md", "python")), {})
+    assert "30 nodes written" in capsys.readouterr().out
+    assert "hub of leaves" in Path("roles.html").read_text()
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/database.md", "docs/roles.md"])
+def test_the_commands_of_a_page(cli, accounts, page):
+    cli("load", "--edges", "edges.csv", "--label", "Account", "--type", "PAID")
+    lines = re.findall(r"^graphroles ([^'\n]*)$", "\n".join(blocks(page, "sh")), re.MULTILINE)
+    for words in (shlex.split(line, comments=True) for line in lines):
+        cli(*words)
+    named = "MATCH (n:Account {id: 'acct-0'}) RETURN n.signature_role_name"
+    assert accounts.read(named)[0][0] == "receives PAID from many"

@@ -1,0 +1,26 @@
+"""Model files of format 1, as they were first written, still give what they gave then."""
+
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import graphroles
+
+FOLDER = Path(__file__).parent / "models"
+
+
+def reference_graph():
+    edges = list(nx.lollipop_graph(5, 4).edges) + [(8, leaf) for leaf in range(9, 14)]
+    kinds = [("A", "B")[place % 2] for place in range(len(edges))]
+    weights = range(1, len(edges) + 1)
+    return graphroles.Graph.from_edges(edges, types=kinds, weights=weights, directed=True)
+
+
+@pytest.mark.parametrize("method", ["signature", "struc2vec", "rolx", "resd", "degree"])
+def test_a_model_of_format_1_opens_whole(method):
+    result = graphroles.embed(reference_graph(), model=FOLDER / f"{method}-1.model")
+    expected = np.loadtxt(FOLDER / f"{method}-1.txt")
+    assert result.roles.tolist() == expected[:, 0].tolist()
+    assert result.vectors == pytest.approx(expected[:, 1:], abs=1e-3)
