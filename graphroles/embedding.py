@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from time import perf_counter
+from traceback import walk_tb
 from typing import Any
 
 import numpy as np
@@ -14,13 +16,11 @@ from scipy import sparse
 from .arrays import Array, Matrix, State
 from .errors import GraphRolesError, PluginError
 from .graph import Graph
-from .method import Recipe
+from .method import DEFAULT_WALK_WIDTH, Recipe
 from .progress import track
 from .run import Run
 from .sampling import Groups, Sample, strata
 from .stages import FeatureEncoder, Stage, WalkEncoder, Walks
-
-DEFAULT_WALK_WIDTH = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,14 +83,21 @@ def timed(seconds: dict[str, float], name: str, label: str = "") -> Iterator[Non
 
 @contextmanager
 def blamed(stage: Stage) -> Iterator[None]:
-    """Name the plugin whose code failed."""
+    """Name the plugin whose code failed, and its last line to run."""
     try:
         yield
     except (GraphRolesError, MemoryError):
         raise
     except Exception as error:
         where = f"The {stage.kind} stage {stage.name!r} of the plugin {type(stage).__module__}"
-        raise PluginError(f"{where} failed: {type(error).__name__}: {error}") from error
+        package = type(stage).__module__.partition(".")[0]
+        lines = [
+            f" ({Path(frame.f_code.co_filename).name}, line {line})"
+            for frame, line in walk_tb(error.__traceback__)
+            if frame.f_globals.get("__name__", "").partition(".")[0] == package
+        ]
+        cause = f"{type(error).__name__}: {error}{''.join(lines[-1:])}"
+        raise PluginError(f"{where} failed: {cause}") from error
 
 
 def compute_embedding(
@@ -154,8 +161,11 @@ def _encode_walks(
         walker = walks.walker(graph, features, run)
         if walker.size != count:
             raise ValueError(f"its walker has {walker.size} states, not {count}")
-        if walker.tokens is not None and (len(walker.tokens) != count or walker.tokens.min() < 0):
-            raise ValueError(f"its tokens must be {count} integers, none negative")
+        if walker.tokens is not None:
+            tokens = np.asarray(walker.tokens)
+            if tokens.shape != (count,):
+                raise ValueError(f"its tokens have the shape {tokens.shape}, not ({count},)")
+            walker = replace(walker, tokens=np.unique(tokens, return_inverse=True)[1])
         walker.sentences(np.arange(min(count, 16)), 4, run.seed)  # a bad walk is this stage's fault
         joined = None if walker.joined is None else _as_vectors(walker.joined, count, None)
     room = width - (0 if joined is None else joined.shape[1])

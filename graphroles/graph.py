@@ -12,7 +12,7 @@ from scipy import sparse
 
 from . import parsing
 from .arrays import Array, Matrix
-from .errors import InputError
+from .errors import InputError, suggest
 from .run import Run
 
 
@@ -148,6 +148,9 @@ class Graph:
         weight: str | None = None,
     ) -> Graph:
         """Build from any networkx graph, in its node order. `weight` names an edge attribute."""
+        known = {name for *_, data in graph.edges(data=True) for name in data} if weight else set()
+        if weight and weight not in known and graph.number_of_edges():
+            raise InputError(f"No edge has the attribute {weight!r}. {suggest(weight, known)}")
         weighted = graph.edges(data=weight, default=1)
         return cls.from_edges(
             list(graph.edges()),
@@ -275,6 +278,15 @@ class Graph:
     @property
     def label_names(self) -> list[str]:
         return sorted({name for names in self.label_sets for name in names})
+
+
+def require_graph(graph: object) -> None:
+    if not isinstance(graph, Graph):
+        kind = f"{type(graph).__module__.partition('.')[0]}.{type(graph).__name__}"
+        raise InputError(
+            f"Expected a graphroles.Graph, not a {kind}. "
+            "Convert it with Graph.from_networkx, from_scipy or from_edges."
+        )
 
 
 def _frozen(array: Array) -> Array:

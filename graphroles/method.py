@@ -10,6 +10,8 @@ from .errors import OptionError, suggest
 from .options import checked, declared
 from .stages import Encoder, FeatureEncoder, Features, Stage, Walks
 
+DEFAULT_METHOD = "signature"
+DEFAULT_WALK_WIDTH = 128
 STAGE_KINDS = ("features", "walks", "encoder")
 
 

@@ -12,16 +12,15 @@ import numpy as np
 from .arrays import Array
 from .embedding import compute_embedding, timed
 from .errors import InputError, OptionError, PluginError, suggest
-from .graph import Graph
+from .graph import Graph, require_graph
 from .memory import LIBRARIES, peak_memory, require_memory, working_memory
-from .method import Method, Recipe, resolve
+from .method import DEFAULT_METHOD, Method, Recipe, resolve
 from .model import Model
 from .result import Result
 from .roles.records import Previous
 from .run import Run, usable_cores
 from .threads import single_threaded_libraries
 
-DEFAULT_METHOD = "signature"
 MAX_DIMENSIONS = 4096  # the widest vector that Neo4j can index
 MAX_ROLES = 1000
 
@@ -76,8 +75,7 @@ class Job:
     def execute(
         self, graph: Graph, write_label: str | None = None, previous: Previous | None = None
     ) -> Result:
-        if not isinstance(graph, Graph):
-            raise InputError(f"Expected a Graph, not {type(graph).__name__}. See Graph.from_edges.")
+        require_graph(graph)
         notes = self._ignored(graph)
         graph, nodes = self._oriented(graph), _labelled(graph, write_label)
         if "attributes" in self.recipe.uses and not graph.attributes:
@@ -116,7 +114,11 @@ class Job:
             "attributes": bool(graph.attributes),
         }
         name, used = self.recipe.method.name, self.recipe.uses
-        return [f"{name} ignores {what}." for what in given if given[what] and what not in used]
+        ignored = [what for what in given if given[what] and what not in used]
+        features, walks = self.recipe.features, self.recipe.walks
+        if features and walks and walks.needs is None:
+            ignored.append(f"the features {features.name} with the walks {walks.name}")
+        return [f"{name} ignores {what}." for what in ignored]
 
 
 def embed(
@@ -130,7 +132,7 @@ def embed(
     preset: str | None = None,
     model: Model | str | Path | None = None,
     write_label: str | None = None,
-    previous: Previous | None = None,
+    previous: Result | None = None,
     scheduler: str | None = None,
     **options: Any,
 ) -> Result:
@@ -139,7 +141,7 @@ def embed(
     `method` defaults to signature, or to the method of `model`. `roles` is "auto", a number, or
     None to skip clustering. Further keywords are the method's options, and `features`, `walks` or
     `encoder` to swap a stage. `write_label` keeps only that label's nodes, with the whole graph as
-    their context. `previous` is an earlier run's roles, whose numbers and names are kept.
+    their context. `previous` is an earlier result, whose role numbers and names are kept.
     """
     job = Job.plan(
         method,
@@ -152,7 +154,7 @@ def embed(
         scheduler=scheduler,
         **options,
     )
-    return job.execute(graph, write_label, previous)
+    return job.execute(graph, write_label, previous.carried_to(graph) if previous else None)
 
 
 def _whole(name: str, value: Any, low: int, high: int) -> int:
@@ -198,8 +200,9 @@ def _needs_attributes(recipe: Recipe, graph: Graph) -> str:
 def _refuse_collapse(result: Result) -> None:
     degrees, leaders = result.graph.degrees[result.nodes], result.embedding.groups.leaders
     probes = np.r_[degrees.argmin(), degrees.argmax(), leaders[:1024]]
-    if degrees.min() < degrees.max() and not np.ptp(result.embedding.vectors[probes], axis=0).any():
+    varied = degrees.max() > 2 * degrees.min()  # closer degrees may rightly share a bin
+    if varied and not np.ptp(result.embedding.vectors[probes], axis=0).any():
         raise PluginError(
-            f"{result.method} gave every node the same vector, although their degrees differ. "
-            "Try other options or another method."
+            f"{result.method} gave every node the same vector, although their degrees run from "
+            f"{degrees.min()} to {degrees.max()}. Its options or its stages lose that difference."
         )

@@ -106,6 +106,16 @@ class Result:
         centres, radii = (found.centres, found.radii) if found else (np.empty(0), np.empty(0))
         return Model(self.settings, self.embedding.states, self.profiles, centres, radii)
 
+    def carried_to(self, graph: Graph) -> Previous | None:
+        """These roles, by node id, for a run on a later version of the graph to start from."""
+        import pandas as pd
+
+        if self.assignment is None:
+            return None
+        rows = pd.Index(self.ids).get_indexer(pd.Index(graph.ids))
+        roles = np.where(rows < 0, -1, self.assignment.roles[rows])
+        return Previous(roles, self.profiles, self.assignment.next_number)
+
     def follow(self, previous: Previous) -> None:
         """Find the roles again, starting from an earlier run's."""
         from .roles.assign import assign_roles
@@ -128,6 +138,6 @@ class Result:
 def require_model(recipe: Recipe) -> None:
     if not recipe.structural:
         raise OptionError(
-            f"With these options, {recipe.method.name} learns a vector for each node, so it has no "
-            "model for another graph. Use a structural method with its default settings."
+            f"These vectors of {recipe.method.name} belong to this graph's nodes, so there is no "
+            "model for another graph. `graphroles methods NAME` says which methods have one."
         )

@@ -22,7 +22,8 @@ class Walker:
     """`walk(starts, length, seed)`: an int32 row of states for each start, beginning with it.
     A walk that ends early is filled with -1."""
     tokens: Array | None = None
-    """What each state is written as, numbered from 0. States with one token share a vector."""
+    """What each state is written as: any numbers or text, which encoders see numbered from 0.
+    States with one token share a vector."""
     joined: Array | None = None
     """Further columns for each state, which are appended to its vector."""
     state: State = field(default_factory=dict)

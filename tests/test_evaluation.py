@@ -241,3 +241,12 @@ def test_the_command_refuses_before_reading(cli):
     assert "--target" in cli(*start, code=1).stderr
     assert "is the target" in cli(*start, "--target", "x", "--attribute", "x", code=1).stderr
     assert "'rolx'?" in cli(*start, "--target", "x", "--method", "rolex", code=1).stderr
+
+
+def test_classes_may_be_given_by_node_id():
+    edges = [(f"hub {number % 4}", f"leaf {number}") for number in range(40)]
+    graph = graphroles.Graph.from_edges(edges)
+    classes = {node: node[:3] for node in reversed(graph.ids)}
+    evaluation = graphroles.evaluate(graph, classes, ["degree"], tasks=["clustering"])
+    assert evaluation.classes == {"hub": 4, "lea": 40}
+    assert {score.mean for score in evaluation.scores} == {1.0} and "1.000" in str(evaluation)

@@ -82,6 +82,7 @@ def test_a_matrix_is_copied_and_the_graph_is_frozen():
         (lambda: Graph.from_edges([(0, 1)], nodes=[0]), "ends at 1"),
         (lambda: Graph.from_edges([(0, None)]), "ends at None"),
         (lambda: Graph.from_edges([], nodes=["a", "a"]), "'a' is given more than once"),
+        (lambda: Graph.from_networkx(nx.karate_club_graph(), weight="wieght"), "mean 'weight'"),
         (lambda: Graph.from_scipy(np.ones((2, 3))), "square"),
         (lambda: Graph.from_scipy([[0, -1], [2, 0]]), "weight -1"),
         (lambda: Graph.from_scipy(np.ones((2, 2)), np.ones((3, 1))), "one row for each"),

@@ -16,10 +16,6 @@ from graphroles.roles.records import Previous
 from shapes import planted, rewired
 
 
-def previous_of(result):
-    return Previous(result.roles, result.profiles, result.assignment.next_number)
-
-
 @pytest.mark.parametrize(
     ("method", "noise", "target"),
     [
@@ -119,7 +115,8 @@ def test_a_rerun_keeps_whatever_numbers_and_names_it_finds(method):
     profiles = [
         replace(role, number=50 - role.number, name=f"old {role.number}") for role in first.profiles
     ]
-    second = graphroles.embed(graph, method, previous=Previous(50 - first.roles, profiles, 51))
+    second = graphroles.embed(graph, method)
+    second.follow(Previous(50 - first.roles, profiles, 51))
     assert (second.roles == 50 - first.roles).all()
     assert second.role_names.tolist() == [f"old {role}" for role in first.roles]
     assert (second.assignment.previous_roles == -1).all()
@@ -130,7 +127,7 @@ def test_a_node_that_moves_is_marked_and_a_new_kind_gets_a_new_number():
     first = graphroles.embed(Graph.from_networkx(shape))
     shape.remove_edge(0, 1)
     shape.add_edges_from(nx.complete_graph(range(230, 240)).edges)
-    second = graphroles.embed(Graph.from_networkx(shape), previous=previous_of(first))
+    second = graphroles.embed(Graph.from_networkx(shape), previous=first)
     moved = second.assignment.previous_roles
     assert (second.roles[1], moved[1]) == (first.roles[200], first.roles[1])
     assert second.roles[230] >= 3 and second.role_names[230] == "clique member"
@@ -142,9 +139,25 @@ def test_roles_survive_rewiring_epinions(data, method, target):
     graph = protocol.load("epinions")[0]
     changed, touched = rewired(graph, 0.01)
     first = graphroles.embed(graph, method)
-    second = graphroles.embed(changed, method, previous=previous_of(first))
+    second = graphroles.embed(changed, method, previous=first)
     assert len(first.profiles) > 3
     assert (first.roles == second.roles)[~touched].mean() >= target
+
+
+def test_earlier_roles_are_carried_over_by_id():
+    star = [("hub", leaf) for leaf in "abc"]
+    first = graphroles.embed(Graph.from_edges(star))
+    later = Graph.from_edges(star, nodes=["hub", *"vwxyz", *"cba"])
+    assert graphroles.embed(later, previous=first).roles.tolist() == [1, *[2] * 5, 0, 0, 0]
+
+
+def test_only_a_label_that_tells_roles_apart_is_in_their_names():
+    star = Graph.from_networkx(nx.star_graph(5))
+    sets = ("Account", "Bank"), ("Account",)
+    names = graphroles.embed(
+        replace(star, labels=np.sign(np.arange(6)), label_sets=sets)
+    ).role_names
+    assert names[:2].tolist() == ["Bank: hub of leaves", "leaf of a hub"]
 
 
 def test_communities_are_described_by_their_attributes():

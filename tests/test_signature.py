@@ -41,10 +41,13 @@ def test_types_weights_and_labels_each_tell_twins_apart():
     assert (vectors(labelled, node_labels=False) == vectors(plain)).all()
 
 
-def test_the_unit_of_weight_plays_no_part():
+@pytest.mark.parametrize("directed", [False, True])
+def test_the_unit_of_weight_plays_no_part(directed):
     weights = np.arange(1.0, 21)
-    in_cents = vectors(two_stars(weights=weights * 100))
-    assert vectors(two_stars(weights=weights)) == pytest.approx(in_cents, abs=1e-4)
+    in_cents = vectors(two_stars(weights=weights * 100, directed=directed))
+    assert vectors(two_stars(weights=weights, directed=directed)) == pytest.approx(
+        in_cents, abs=1e-4
+    )
 
 
 def test_hundreds_of_types_stay_narrow_and_distinct():

@@ -18,6 +18,9 @@ def summarise(result: Result, written: Written | None, files: list[str]) -> dict
     moved = int((result.assignment.previous_roles >= 0).sum()) if result.assignment else 0
     for note in result.notes:
         remark(f"Note: {note}")
+    unnamed = graph.origin is not None and graph.origin.key_of[result.nodes].min() < 0
+    if unnamed:
+        remark("Note: nodes without a key go by element id. --key Label.property names them.")
     kind = "directed" if graph.directed else "undirected"
     say(f"Read {graph.node_count:,} nodes and {graph.edge_count:,} {kind} edges.")
     _say_counts("Dropped or filled in", graph.dropped)
@@ -28,7 +31,12 @@ def summarise(result: Result, written: Written | None, files: list[str]) -> dict
     if result.assignment:
         say()
         rows = (
-            (role.number, f"{role.size:,}", role.name, ", ".join(map(str, role.typical[:3])))
+            (
+                role.number,
+                f"{role.size:,}",
+                role.name,
+                ", ".join(map(str, role.typical[: 1 if unnamed else 3])),
+            )
             for role in result.profiles
         )
         table(["role", "nodes", "name", "typical"], rows, right=["role", "nodes"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -176,7 +177,8 @@ def _check_keys(nodes: Nodes, given: Sequence[Key]) -> None:
             labels = ":".join(nodes.label_sets[nodes.labels[lacking[0]]]) or "no label"
             raise InputError(
                 f"The key {key} is missing on {len(lacking):,} of the selected nodes, such as "
-                f"{nodes.values[lacking[0]]} ({labels}). Choose another key, or give none."
+                f"{nodes.values[lacking[0]]} ({labels}). "
+                f"Choose another key, or limit it to a label, as in --key Label.{key.property}."
             )
 
 
@@ -184,12 +186,13 @@ def _edge_arrays(nodes: Nodes, chunks: Iterable[Chunk], selection: Selection) ->
     """The edges of `Graph.from_indices`."""
     names: dict[str, int] = {}
     sources, targets, weights, types = [], [], [], []
-    outside = missing = weighted = 0
+    outside: Counter[str] = Counter()
+    missing = weighted = 0
     for chunk in chunks:
         starts, ends = nodes.rows(chunk.sources), nodes.rows(chunk.targets)
         inside = (starts >= 0) & (ends >= 0)
         lone = int(((chunk.sources < 0) | (chunk.targets < 0)).sum())  # a node, not an edge
-        outside += len(inside) - int(inside.sum()) - lone
+        outside[chunk.type] += len(inside) - int(inside.sum()) - lone
         if len(chunk.weights):
             missing += max(len(inside) - lone - chunk.weighted, 0)
             weighted += chunk.weighted
@@ -198,20 +201,27 @@ def _edge_arrays(nodes: Nodes, chunks: Iterable[Chunk], selection: Selection) ->
             sources.append(starts[inside])
             targets.append(ends[inside])
             types.append(np.full(inside.sum(), names.setdefault(chunk.type, len(names)), np.int32))
-    if not sources and (outside or selection.types) and not selection.attributes + selection.text:
+    if (
+        not sources
+        and (outside.total() or selection.types)
+        and not selection.attributes + selection.text
+    ):
         raise InputError(
             "No selected relationship joins two selected nodes. Select the labels at both ends, "
             "and use --write-label to find the roles of one."
         )
     if missing and not weighted:
         raise InputError(f"No selected relationship has a {selection.weight or 'weight'!r} value.")
+    dropped = {"missing weights (taken as 1)": missing, OUTSIDE: outside.total()}
+    for name in sorted(set(selection.types) - names.keys()):
+        dropped[f"among them every {name} (--label its other end)"] = outside[name]
     return {
         "sources": _joined(sources, np.int32),
         "targets": _joined(targets, np.int32),
         "weights": _joined(weights, np.float64) if weights else None,
         "types": _joined(types, np.int32),
         "type_names": [] if list(names) == [""] else list(names),
-        "dropped": {OUTSIDE: outside, "missing weights (taken as 1)": missing},
+        "dropped": dropped,
     }
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import DatabaseError, OptionError, suggest
+from ..method import DEFAULT_METHOD
 from ..roles.records import Previous
 from . import cypher, tuning
 from .batches import in_batches
@@ -25,11 +26,13 @@ if TYPE_CHECKING:
 
 
 def stored_run(driver: Driver | Database, prefix: str | None = None) -> StoredRun:
-    """The record of a prefix, by default the only one. Raises if its nodes hold a mix of runs."""
+    """The record of a prefix, by default the only one or `embed`'s. Raises for a mix of runs."""
     db = Database.of(driver)
     known = stored_prefixes(db)
     if not known:
         raise DatabaseError("The database holds no roles yet. Run: graphroles embed")
+    if prefix is None and DEFAULT_METHOD in known:
+        prefix = DEFAULT_METHOD
     if prefix is None and len(known) > 1:
         raise OptionError(f"The database holds {', '.join(known)}. Choose one with --prefix.")
     prefix = prefix or known[0]

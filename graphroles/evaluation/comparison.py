@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from numbers import Integral, Real
@@ -14,7 +14,7 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from ..arrays import Array
 from ..errors import GraphRolesError, InputError, OptionError, suggest
-from ..graph import Graph
+from ..graph import Graph, require_graph
 from ..method import Method
 from ..pipeline import Job
 from ..progress import track
@@ -50,6 +50,10 @@ class Evaluation:
     classes: dict[str, int] = field(default_factory=dict)
     """The size of each class that was scored."""
     notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        means = self.to_frame().pivot_table("mean", "measure", "method", sort=False)
+        return means.to_string(float_format="{:.3f}".format)
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each score, with its method's seconds."""
@@ -109,8 +113,7 @@ class Comparison:
             job.admit(nodes, edges)
 
     def execute(self, graph: Graph, target: str | Iterable[Any] | None) -> Evaluation:
-        if not isinstance(graph, Graph):
-            raise InputError(f"Expected a Graph, not {type(graph).__name__}. See Graph.from_edges.")
+        require_graph(graph)
         evaluation = Evaluation()
         random = np.random.default_rng(self.jobs[BASELINE].run.seed)
         graph, classes = self._prepared(graph, target, random, evaluation.notes)
@@ -225,14 +228,18 @@ def refuse_as_attribute(target: str, attributes: Iterable[str]) -> None:
         raise OptionError(f"{target!r} is the target, so it can't be an attribute or text too.")
 
 
-def _values(graph: Graph, target: str | Iterable[Any]) -> Array:
+def _values(graph: Graph, target: Any) -> Array:
     if isinstance(target, str):
         refuse_as_attribute(target, [attribute.name for attribute in graph.attributes])
         if target not in graph.properties:
             raise InputError(
-                f"The graph lacks the property {target!r}. Name it in the reader's `properties`."
+                f"The graph lacks the property {target!r}. Name it in the reader's `properties`, "
+                "or pass the classes themselves."
             )
         return graph.properties[target]
+    indexed = isinstance(target, pd.Series) and not isinstance(target.index, pd.RangeIndex)
+    if indexed or isinstance(target, Mapping):
+        target = map(dict(target).get, graph.ids.tolist())
     values = np.fromiter(target, object)
     if len(values) != graph.node_count:
         raise InputError(f"The target has {len(values):,} values for {graph.node_count:,} nodes.")

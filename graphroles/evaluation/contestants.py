@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import OptionError, suggest
-from ..method import STAGE_KINDS, Method, resolve
-from ..pipeline import DEFAULT_METHOD, Job
+from ..method import DEFAULT_METHOD, STAGE_KINDS, Method, resolve
+from ..pipeline import Job
 from ..registry import plugins
 
 BASELINE = "degree"

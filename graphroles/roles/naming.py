@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from ..arrays import Array
 from .measures import Measured
 from .records import Role
 
@@ -23,10 +24,11 @@ def name_roles(
     sizes = [role.size for role in roles]
     usual = float(sizes @ measured.values[:, measured.names.index("degree")]) / sum(sizes)
     plain = {}
-    for role, row in zip(roles, measured.values.tolist(), strict=True):
-        values = dict(zip(measured.names, row, strict=True))
+    for role, row, contrasts in zip(roles, measured.values, measured.contrasts, strict=True):
+        values = dict(zip(measured.names, row.tolist(), strict=True))
+        label = _label(values, contrasts)
         what = _topic(role) if communities else _flow(values) or _shape(values, usual)
-        plain[role.number] = _label(values) + what
+        plain[role.number] = label + what
     namesakes = Counter(plain.values())
     for role in (role for role in roles if role.number not in names):
         name = plain[role.number]
@@ -49,9 +51,10 @@ def _holds(role: Role, earlier: Role) -> bool:
     )
 
 
-def _label(values: dict[str, float]) -> str:
+def _label(values: dict[str, float], contrasts: Array) -> str:
     """Named only where it tells this role from others."""
-    labels = [name[1:] for name, share in values.items() if name[0] == ":" and share >= 0.9]
+    telling = (name for name, contrast in zip(values, contrasts, strict=True) if contrast > 0)
+    labels = [name[1:] for name in telling if name[0] == ":" and values[name] >= 0.9]
     return f"{'/'.join(labels[:2])}: " if labels else ""
 
 

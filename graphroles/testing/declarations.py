@@ -17,6 +17,7 @@ def check_declarations(recipe: Recipe) -> None:
     for variant in (recipe, *(resolve(method, preset) for preset in method.presets)):
         for stage in variant.stages:
             _check_stage(stage)
+        _check_shared_options(variant)
     # A default may be meant for a stage that the user swaps in.
     plugins.load_all()
     offered = [offer.item for offers in plugins.offers.values() for offer in offers]
@@ -27,6 +28,18 @@ def check_declarations(recipe: Recipe) -> None:
         raise PluginError(f"It sets {name!r}, which no stage declares. {suggest(name, known)}")
 
 
+def _check_shared_options(recipe: Recipe) -> None:
+    """One `--set` reaches every stage with that option, so they must mean the same by it."""
+    for stage in recipe.stages:
+        for name in declared(stage):
+            own, shown = getattr(stage, name), recipe.settings[name]
+            if own != shown:
+                raise PluginError(
+                    f"The option {name} is {own!r} in {stage.name}, and {shown!r} in another "
+                    "stage of the method. Rename it."
+                )
+
+
 def _check_stage(stage: Stage) -> None:
     if isinstance(stage.uses, str):
         raise PluginError(f"The uses of {stage.name} must be a tuple, as in ({stage.uses!r},).")
@@ -35,6 +48,8 @@ def _check_stage(stage: Stage) -> None:
     for name, field in declared(stage).items():
         if name in (*signature(embed).parameters, *STAGE_KINDS):
             raise PluginError(f"The option {name} of {stage.name} is one of embed's. Rename it.")
+        if hasattr(Stage, name) or name == "name":
+            raise PluginError(f"The annotation makes {name} an option of {stage.name}. Remove it.")
         if not field.metadata.get("help"):
             raise PluginError(f"The option {name} of {stage.name} has no help. Use option().")
         checked(stage, name, getattr(stage, name))

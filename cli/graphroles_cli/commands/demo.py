@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
+from shutil import which
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
@@ -53,10 +55,11 @@ def command() -> dict[str, Any]:
         runs = {method: _embed(db, method) for method in METHODS}
         answers = [_ask(db, question, query) for question, query in QUESTIONS.items()]
     say("The server is still running. Next:")
-    say(f"  graphroles similar {mule} --prefix demo_signature")
-    say("  graphroles roles --prefix demo_signature")
-    say("  graphroles report --prefix demo_signature")
-    say("  graphroles db stop")
+    program = "graphroles" if which("graphroles") else sys.argv[0]
+    for step in (f"similar {mule}", "roles", "report"):
+        say(f"  {program} {step} --prefix demo_signature")
+    say(f"  {program} db stop")
+    say(f"To remove the demo, drop both prefixes and run: MATCH (a:{LABEL}) DETACH DELETE a")
     return {"runs": runs, "answers": answers, "mule": mule}
 
 

@@ -1,5 +1,6 @@
 """`graphroles methods`"""
 
+import re
 from collections.abc import Sequence
 from inspect import getdoc
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import click
 
 from graphroles.errors import GraphRolesError
-from graphroles.method import STAGE_KINDS, resolve
+from graphroles.method import DEFAULT_WALK_WIDTH, STAGE_KINDS, resolve
 from graphroles.options import declared
 from graphroles.registry import plugins
 from graphroles.stages import Stage
@@ -61,7 +62,7 @@ def _show_method(name: str) -> dict[str, Any]:
         "finds": method.finds,
         "stages": ", ".join(f"{stage.kind} {stage.name}" for stage in recipe.stages),
         "uses": ", ".join(["links", *sorted(recipe.uses)]),
-        "dimensions": method.dimensions or "natural width",
+        "dimensions": method.dimensions or (DEFAULT_WALK_WIDTH if recipe.walks else "natural"),
         "saved models": "yes" if recipe.structural else "no",
         "presets": ", ".join(method.presets) or "none",
         "citation": method.citation or "none",
@@ -74,7 +75,12 @@ def _show_method(name: str) -> dict[str, Any]:
 
 def _show_options(stages: Sequence[Stage]) -> list[dict[str, Any]]:
     options = {
-        name: (name, _type(field.type), getattr(stage, name), field.metadata.get("help", ""))
+        name: (
+            name,
+            _type(field.type),
+            _default(getattr(stage, name)),
+            field.metadata.get("help", ""),
+        )
         for stage in stages
         for name, field in declared(stage).items()
     }
@@ -86,7 +92,12 @@ def _show_options(stages: Sequence[Stage]) -> list[dict[str, Any]]:
 
 def _type(annotation: Any) -> str:
     text = annotation.__name__ if isinstance(annotation, type) else str(annotation)
-    return text.partition("Literal[")[2].rstrip("]").replace("'", "") or text
+    return re.sub(r"(typing\.)?Literal\[(.*?)\]", r"\2", text).replace("'", "")
+
+
+def _default(value: Any) -> Any:
+    """As `--set` takes it."""
+    return ",".join(map(str, value)) if isinstance(value, tuple) else value
 
 
 def _summary(stage: Stage) -> str:

@@ -9,7 +9,7 @@ from ..terminal import output_options, say
 
 
 @click.command("roles")
-@click.option("--prefix", help="Which run's roles. [default: the only one]")
+@click.option("--prefix", help="Which run's roles. [default: the only one, or signature]")
 @connection_options
 @output_options
 def command(server: Server, prefix: str | None) -> dict[str, Any]:
@@ -25,6 +25,12 @@ def command(server: Server, prefix: str | None) -> dict[str, Any]:
         traits = [f"{phrase(name, role)} ({role.contrasts[name]:+.1f} sd)" for name in role.traits]
         partners = sorted(role.links.items(), key=lambda link: -link[1])[:3]
         links = [f"role {number} ({share:.0%})" for number, share in partners]
+        if (
+            role.links
+            and record.settings["write_label"]
+            and (rest := 1 - sum(role.links.values())) > 0.005
+        ):
+            links.append(f"other labels ({rest:.0%})")
         say()
         say(f"Role {role.number}: {role.name}")
         say(f"  nodes       {role.size:,} ({role.size / sum(each.size for each in roles):.1%})")

@@ -11,7 +11,7 @@ from ..terminal import output_options, say, table
 
 @click.command("similar")
 @click.argument("node", metavar="KEY")
-@click.option("--prefix", help="Which run's vectors. [default: the only one]")
+@click.option("--prefix", help="Which run's vectors. [default: the only one, or signature]")
 @click.option("--top", "-k", default=10, show_default=True, help="How many to list.")
 @click.option("--label", help="Look for KEY and its look-alikes among this label's nodes only.")
 @click.option(

@@ -54,7 +54,7 @@ def schema_columns(graph: Graph, state: State, run: Run) -> Iterator[Columns]:
 
 
 def _direction_columns(graph: Graph, run: Run) -> Iterator[Columns]:
-    outgoing = graph.adjacency
+    outgoing = graph.adjacency.sign()
     sent = np.diff(outgoing.indptr)
     received = np.bincount(outgoing.indices, minlength=graph.node_count)
     flows = np.log1p(np.column_stack([sent, received]), dtype=np.float32)
