@@ -49,9 +49,12 @@ def jars_with_gds() -> Path:
         new = [p for p in parts if p.groupId == "org.neo4j.gds" or p.artifactId not in taken]
         with ThreadPoolExecutor(8) as pool:
             fetched = list(pool.map(lambda part: part.resolve(), new))
-        folder.mkdir(parents=True)
+        (folder / "plugins").mkdir(parents=True)
         for number, path in enumerate(server + fetched):
             (folder / f"{number}-{path.name}").symlink_to(path)
+        for part, path in zip(new, fetched, strict=True):
+            if part.groupId == "org.neo4j.gds":  # Neo4j looks for procedures here alone
+                (folder / "plugins" / path.name).symlink_to(path)
     return folder
 
 
@@ -77,7 +80,10 @@ def our_job(db: Database, label: str, method: str) -> None:
 
 def main(methods: Sequence[str]) -> None:
     names = ["brazil-airports", "usa-airports", "actor", "pubmed", "power-law:200000"]
-    unrestricted = {"dbms.security.procedures.unrestricted": "gds.*"}
+    settings = {
+        "dbms.security.procedures.unrestricted": "gds.*",
+        "server.directories.plugins": str(jars_with_gds().resolve() / "plugins"),
+    }
 
     def rows(db: Database, folder: Path) -> Iterator[list[str]]:
         for number, name in enumerate(names):
@@ -98,7 +104,7 @@ def main(methods: Sequence[str]) -> None:
 
     with (
         patch.object(launch, "jar_folder", lambda version: jars_with_gds()),
-        own_server(SERVER, settings=unrestricted) as (db, folder),
+        own_server(SERVER, settings=settings) as (db, folder),
     ):
         headers = ["graph", "node2vec", "GDS node2vec", "signature", *list(JOBS)[1:]]
         table("Whole jobs beside GDS (time, accuracy)", headers, rows(db, folder))

@@ -12,8 +12,6 @@ from unittest.mock import patch
 
 import neo4j
 import numpy as np
-import pyarrow as pa
-from pyarrow import csv
 
 import graphs
 from graphroles import Array
@@ -42,7 +40,7 @@ def command(*words: object) -> Cost:
 
 
 def load(edges: Array, folder: Path, label: str) -> Cost:
-    csv.write_csv(pa.table({"source": edges[:, 0], "target": edges[:, 1]}), folder / "edges.csv")
+    graphs.write_edges(edges, folder / "edges.csv")
     return command("load", "--edges", folder / "edges.csv", "--label", label, "--type", label)
 
 

@@ -59,7 +59,8 @@ def ensmallen(edges: Any, count: int, folder: Path) -> Work:
         directed=False,
         verbose=False,
     )
-    model = models.SkipGram(embedding_size=128, epochs=1, window_size=5, verbose=False)
+    walks = {"iterations": 10, "walk_length": 80}
+    model = models.SkipGram(embedding_size=128, epochs=1, window_size=5, verbose=False, **walks)
     return lambda: model.fit_transform(graph)[0]
 
 

@@ -1,6 +1,10 @@
 """Generated graphs of many shapes, by name: `power-law:1000000`, `grid:250000`, or a public one."""
 
+from pathlib import Path
+
 import numpy as np
+import pyarrow as pa
+from pyarrow import csv
 
 import graphroles
 import protocol
@@ -38,6 +42,10 @@ def edges_of(shape: str, count: int) -> Array:
     if shape == "components":
         return np.c_[nodes, nodes // 8 * 8 + random.integers(8, size=count)].clip(0, count - 1)
     raise ValueError(f"no shape {shape}")
+
+
+def write_edges(edges: Array, path: Path) -> None:
+    csv.write_csv(pa.table({"source": edges[:, 0], "target": edges[:, 1]}), path)
 
 
 def build(name: str, attribute_width: int = 0) -> Graph:

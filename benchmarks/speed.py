@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv, parquet
+from pyarrow import parquet
 
 import against_gds
 import against_neo4j
@@ -67,14 +67,17 @@ def scale(methods: Sequence[str]) -> None:
         axes.figure.savefig(HERE.parent / "docs" / "scale.png", dpi=110)
 
 
-def files(methods: Sequence[str], sizes: Sequence[int] = SIZES) -> None:
+def edge_file(folder: Path, size: int) -> Path:
+    if not (path := folder / f"edges-{size}.csv").exists():
+        graphs.write_edges(graphs.edges_of("power-law", size), path)
+    return path
+
+
+def files(methods: Sequence[str]) -> None:
     """Whole processes from CSV to Parquet, beside the memory that --dry-run predicts."""
 
     def measure(method: str, size: int, folder: Path) -> str:
-        edges, nodes = folder / f"edges-{size}.csv", folder / f"nodes-{size}.parquet"
-        if not edges.exists():
-            pairs = graphs.edges_of("power-law", size)
-            csv.write_csv(pa.table({"source": pairs[:, 0], "target": pairs[:, 1]}), edges)
+        edges, nodes = edge_file(folder, size), folder / f"nodes-{size}.parquet"
         command = [COMMAND, "embed", "--edges", edges, "--method", method, "--quiet", "--json"]
         if method in ATTRIBUTED:
             if not nodes.exists():
@@ -85,8 +88,8 @@ def files(methods: Sequence[str], sizes: Sequence[int] = SIZES) -> None:
         return f"{process(*command, '--output', folder / 'out.parquet')} ({estimate / 1e9:.2f})"
 
     with TemporaryDirectory() as folder:
-        rows = ([each, *(measure(each, size, Path(folder)) for size in sizes)] for each in methods)
-        table("Command line, files (estimated GB)", ["method", *map("{:,}".format, sizes)], rows)
+        rows = ([each, *(measure(each, size, Path(folder)) for size in SIZES)] for each in methods)
+        table("Command line, files (estimated GB)", ["method", *map("{:,}".format, SIZES)], rows)
 
 
 def shapes(methods: Sequence[str]) -> None:
@@ -118,6 +121,28 @@ def huge(methods: Sequence[str]) -> None:
     table("Ten million nodes", ["method", "cost"], rows)
 
 
+def dask(methods: Sequence[str]) -> None:
+    """A million nodes from CSV to a Parquet folder. What the client computes is serial."""
+    from distributed import LocalCluster
+
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+
+    def rows(folder: Path, address: str) -> Rows:
+        for method in (method for method in methods if method in ("signature", "struc2vec")):
+            command = [COMMAND, "embed", "--quiet", "--method", method, "--output", f"{folder}/out/"]
+            process(*command, "--edges", edge_file(folder, 1000), "--scheduler", address)
+            command += ["--edges", edge_file(folder, SIZES[-1])]
+            local, spread = process(*command), process(*command, "--scheduler", address)
+            yield method, local, spread, f"{spread.cpu:.1f} of {local.cpu:.1f}"
+
+    with (
+        TemporaryDirectory() as folder,
+        LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster,
+    ):
+        headers = ["method", "two threads", "two workers (client's memory)", "client's CPU s"]
+        table("Dask", headers, rows(Path(folder), cluster.scheduler_address))
+
+
 def startup(methods: Sequence[str]) -> None:
     embed = ["embed", "--quiet", "--edges", protocol.DATA / "usa-airports" / "edges.csv.gz"]
 
@@ -134,7 +159,7 @@ def startup(methods: Sequence[str]) -> None:
 
 
 PARTS = {part.__name__: part for part in (peers, scale, files, shapes, threads, huge, startup)}
-PARTS |= {"neo4j": against_neo4j.main, "gds": against_gds.main}
+PARTS |= {"dask": dask, "neo4j": against_neo4j.main, "gds": against_gds.main}
 
 
 @click.command()

@@ -20,7 +20,7 @@ COMMAND = Path(sys.executable).with_name("graphroles")
 PEER_PACKAGES = {
     "ensmallen": ["ensmallen"],
     "graphrole": ["graphrole", "numpy<2"],
-    "pecanpy": ["pecanpy"],
+    "pecanpy": ["pecanpy", "numpy<2"],
 }
 
 

@@ -35,7 +35,11 @@ def working_memory(recipe: Recipe, run: Run, nodes: int, edges: int) -> float:
     """The bytes that embedding takes beyond the graph itself."""
     width = run.dimensions or NATURAL_WIDTH
     held_here = not (run.cluster and recipe.places_rows)
-    stages = sum(stage.memory(nodes, edges, width) for stage in recipe.stages)
+    walked = min(nodes, recipe.walks.sample_size or nodes) if recipe.walks else nodes
+    stages = sum(
+        stage.memory(walked if stage is recipe.encoder else nodes, edges, width)
+        for stage in recipe.stages
+    )
     return stages + nodes * (120 + 4 * width * held_here)
 
 

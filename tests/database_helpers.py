@@ -9,6 +9,7 @@ from neo4j.exceptions import DriverError, Neo4jError
 
 from graphroles import embed, read_neo4j, write_neo4j
 from graphroles.database.names import quote
+from graphroles.local.server import _has_ended
 
 GUARDS = """SHOW TRANSACTIONS YIELD transactionId, metaData
     WHERE metaData.graphroles_guard = $token RETURN transactionId"""
@@ -84,4 +85,4 @@ def crash(server):
     """Also the quick way to end a server whose data is not needed."""
     if process := server.process:
         process.kill()
-    server.stop()
+        wait_until(lambda: _has_ended(process))  # until then it holds its port

@@ -12,6 +12,7 @@ import pytest
 
 import graphroles
 from graphroles import Graph, InputError, LimitError, Model, OptionError, Run, memory
+from graphroles.pipeline import Job
 from graphroles.sampling import Groups, strata
 
 STRUCTURAL = ["signature", "struc2vec", "rolx", "resd", "degree"]
@@ -127,6 +128,12 @@ def test_damaged_and_newer_models_are_refused(graph, tmp_path):
         Model.load(tmp_path / "newer.npz")
     with pytest.raises(InputError, match="No such file"):
         Model.load(tmp_path / "absent")
+
+
+def test_a_sample_is_not_charged_for_as_if_it_were_the_graph():
+    job = Job.plan("struc2vec")
+    vectors = 10_000_000 * 128 * 4
+    assert vectors < memory.peak_memory(job.recipe, job.run, 10_000_000, 50_000_000) < 3 * vectors
 
 
 def test_a_containers_limit_counts(graph, tmp_path, monkeypatch):

@@ -44,7 +44,7 @@ def test_air_routes_has_roles_for_hubs_countries_and_continents(cli, data, newes
 
 
 def test_the_demo_finds_the_mules(cli, newest_db, servers, monkeypatch):
-    monkeypatch.setenv("GRAPHROLES_HOME", str(servers(NEWEST).home))
+    monkeypatch.setenv("GRAPHROLES_HOME", str(servers(NEWEST).folder.parent))
     demo = json.loads(cli("demo", "--json").stdout)
     by_struc2vec, by_signature, _ = (answer["rows"] for answer in demo["answers"])
     assert (by_struc2vec[0]["planted"], by_struc2vec[0]["accounts"]) == ("mule", 36)

@@ -7,7 +7,8 @@ import protocol
 
 
 def stored_vectors(db, prefix):
-    rows = db.read(f"MATCH (n:Paper) RETURN n.{prefix}_embedding, coalesce(n.subject, '')")
+    values = f"n.{prefix}_embedding, coalesce(n.subject, '')"
+    rows = db.read(f"MATCH (n:Paper) RETURN {values} ORDER BY n.id")
     return np.array([row[0] for row in rows]), np.array([str(row[1]) for row in rows], object)
 
 
@@ -16,7 +17,7 @@ def test_each_kind_of_property_carries_unlinked_nodes(newest_db, cli):
         """
         UNWIND range(0, 119) AS i WITH i, i % 2 AS half
         CREATE (:Paper {
-            subject: half, year: CASE WHEN i > 0 THEN 1000 * half + i END, open: half = 0,
+            id: i, subject: half, year: CASE WHEN i > 0 THEN 1000 * half + i END, open: half = 0,
             venue: ['KDD', 'ECAI'][half], tags: ['tag' + half, 'tag' + (2 + i % 3)],
             vector: [x IN range(0, 19) | 3.0 * ((x + half) % 2) + sin(i * x)],
             abstract: ['graphs and roles', 'proteins fold'][half] + ' number' + i
@@ -25,7 +26,7 @@ def test_each_kind_of_property_carries_unlinked_nodes(newest_db, cli):
     )
     names = ["year", "open", "venue", "tags", "vector"]
     for choice in [*(("--attribute", name) for name in names), ("--text", "abstract")]:
-        cli("embed", "--method", "rosane", "--roles", "none", "--overwrite", *choice)
+        cli("embed", "--method", "rosane", "--key", "id", "--roles", "none", "--overwrite", *choice)
         assert protocol.accuracy(*stored_vectors(newest_db, "rosane"), 0.5, 3) > 0.95, choice
 
 
