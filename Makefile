@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/graphroles demo
 
 test: .venv/.installed-all
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-all
 	$(BIN)/ruff check .

@@ -129,7 +129,15 @@ def dask(methods: Sequence[str]) -> None:
 
     def rows(folder: Path, address: str) -> Rows:
         for method in (method for method in methods if method in ("signature", "struc2vec")):
-            command = [COMMAND, "embed", "--quiet", "--method", method, "--output", f"{folder}/out/"]
+            command = [
+                COMMAND,
+                "embed",
+                "--quiet",
+                "--method",
+                method,
+                "--output",
+                f"{folder}/out/",
+            ]
             process(*command, "--edges", edge_file(folder, 1000), "--scheduler", address)
             command += ["--edges", edge_file(folder, SIZES[-1])]
             local, spread = process(*command), process(*command, "--scheduler", address)
