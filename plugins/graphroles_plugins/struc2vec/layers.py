@@ -1,5 +1,6 @@
 """The multilayer graph, and walks on it."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -66,7 +67,7 @@ def up_probabilities(steps: Matrix, count: int) -> Array:
     layers = rows // count
     means = np.bincount(layers, steps.data) / np.bincount(layers)
     strong = steps.data > means[layers] * (1 + 1e-9)  # equal shares can average below themselves
-    up = np.log(np.bincount(rows, strong, steps.shape[0]) + np.e)
+    up = np.log(np.bincount(rows, strong, steps.shape[0]) + math.e)
     return np.asarray(up / (up + 1))
 
 
