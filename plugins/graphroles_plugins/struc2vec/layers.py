@@ -36,9 +36,10 @@ def choose_pairs(rings: Sequences, partners: str, seed: int) -> tuple[Array, Arr
         return lefts.copy(), rights.copy()
     points = rings.summaries
     if partners == "degree":
-        # Ties fall at random: by number, a few nodes of a large class would partner all of it.
-        jitter = np.random.default_rng(seed).uniform(0, 0.1, (count, 8))
-        points = np.c_[rings.elements[rings.bounds[:, 0], 0], jitter]
+        # Ties go by the neighbours' degrees, then at random. By number, a few nodes of a large
+        # class would partner all of it.
+        jitter = np.random.default_rng(seed).uniform(0, 1e-6, (count, 8))
+        points = np.c_[rings.elements[rings.bounds[:, 0], 0], 0.01 * points[:, 1], jitter]
     nearest = KDTree(points).query(points, quota + 1)[1]
     own = np.arange(count)[:, None]
     pairs = (np.minimum(own, nearest) * count + np.maximum(own, nearest))[own != nearest]
