@@ -18,7 +18,8 @@ def test_each_kind_of_property_carries_unlinked_nodes(newest_db, cli):
         UNWIND range(0, 119) AS i WITH i, i % 2 AS half
         CREATE (:Paper {
             id: i, subject: half, year: CASE WHEN i > 0 THEN 1000 * half + i END, open: half = 0,
-            venue: ['KDD', 'ECAI'][half], tags: ['tag' + half, 'tag' + (2 + i % 3)],
+            venue: ['KDD', 'ECAI'][half],
+            tags: ['tag' + half, 'topic' + half, 'tag' + (2 + i % 3)],
             vector: [x IN range(0, 19) | 3.0 * ((x + half) % 2) + sin(i * x)],
             abstract: ['graphs and roles', 'proteins fold'][half] + ' number' + i
         })
