@@ -17,6 +17,7 @@ from .graph import Attribute as Attribute
 from .graph import Graph as Graph
 from .hookspecs import hookimpl as hookimpl
 from .kernels import kernel as kernel
+from .kernels import prefetch as prefetch
 from .kernels import uniform as uniform
 from .method import Method as Method
 from .model import Model as Model

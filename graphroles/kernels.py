@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from .arrays import Array
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -32,3 +37,21 @@ def uniform(seed: int, draw: int) -> float:
     stream = scramble(np.uint64(seed))
     bits = scramble(stream + np.uint64(draw + 1) * np.uint64(0x9E3779B97F4A7C15))
     return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
+
+
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        parts = context.make_array(array)(context, builder, arguments[0])
+        place = context.cast(builder, arguments[1], index, numba.intp)
+        offset = builder.mul(place, builder.extract_value(parts.strides, 0))
+        address = cgutils.pointer_add(builder, parts.data, offset, cgutils.voidptr_t)
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, in all caches, as data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, *flags])
+
+    return numba.void(array, index), emit
+
+
+prefetch: Callable[[Array, int], None] = intrinsic(_prefetch)
+"""In a kernel: start fetching `array[index]`, which is needed soon. Any index is harmless."""

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from .arrays import Array, Matrix, State
-from .kernels import kernel, uniform
+from .kernels import kernel, prefetch, uniform
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Walker:
     def over(cls, transitions: Matrix, tokens: Array | None = None) -> Walker:
         """First-order walks: a step follows a row of the matrix, in proportion to its entries."""
         matrix = sparse.csr_array(transitions)
-        return cls(matrix.shape[0], partial(_walk, *_tables(matrix)), tokens)
+        return cls(matrix.shape[0], partial(_walk, *_tables([matrix])), tokens)
 
     @classmethod
     def biased(
@@ -45,16 +45,16 @@ class Walker:
         exit. `biases` holds each layer's p and q. A step back weighs 1/p, and one to a state with
         no link to the previous one 1/q, provided that the previous step is a link of this layer.
         """
+        layers = [sparse.csr_array(layer) for layer in layers]
         totals = np.column_stack([layer.sum(axis=1) for layer in layers])
         chances = shares * (totals > 0)
         if all(p == q == 1 for p, q in biases):
             scales = np.divide(chances, totals, out=np.zeros(totals.shape), where=totals > 0)
-            mixed = (sparse.diags_array(scales[:, i]) @ layer for i, layer in enumerate(layers))
-            return cls.over(layers[0] if len(layers) == 1 else sum(mixed))
+            return cls(len(shares), partial(_walk, *_tables(layers, scales)))
         stack = sparse.csr_array(sparse.vstack(layers)).sorted_indices()
         links = stack.indices.astype(np.int32), stack.data.astype(float)
         bounds, factors = chances.cumsum(axis=1, dtype=float), 1 / np.array(biases, float)
-        return cls(len(shares), partial(_biased_walk, *_tables(stack), *links, bounds, factors))
+        return cls(len(shares), partial(_biased_walk, *_tables([stack]), *links, bounds, factors))
 
     @property
     def token_count(self) -> int:
@@ -75,13 +75,24 @@ class Walker:
 
 
 SHARES = 2**30
+TOGETHER = 256
+TABLE_ROWS = 2**13
 
 
-def _tables(matrix: Matrix) -> tuple[Array, Array]:
-    indptr = matrix.indptr.astype(np.int64)
-    table = np.empty((matrix.nnz, 3), np.int32)  # numpy asks for huge pages, and numba doesn't
-    indices, weights = np.asarray(matrix.indices, np.int32), np.asarray(matrix.data, float)
-    _fill_aliases(indptr, indices, weights, table, int(np.diff(indptr).max(initial=0)))
+def _tables(layers: Sequence[Matrix], scales: Array | None = None) -> tuple[Array, Array]:
+    """The exits of the layers' sum, in which `scales` weighs each layer's rows."""
+    indptr = np.array([layer.indptr for layer in layers], np.int64).sum(axis=0)
+    table = np.empty((indptr[-1], 3), np.int32)  # numpy asks for huge pages, and numba doesn't
+    for first in range(0, len(indptr) - 1, TABLE_ROWS):
+        rows = slice(first, first + TABLE_ROWS)
+        parts = [layer[rows].astype(float) for layer in layers]
+        if scales is not None:
+            for part, scale in zip(parts, scales[rows].T, strict=True):
+                part.data *= scale.repeat(np.diff(part.indptr))
+        joined = sparse.hstack(parts, format="csr")
+        bounds, targets = joined.indptr.astype(np.int64), joined.indices % parts[0].shape[1]
+        most = int(np.diff(bounds).max())
+        _fill_aliases(bounds, targets.astype(np.int32), joined.data, table[indptr[first] :], most)
     return indptr, table
 
 
@@ -120,19 +131,26 @@ def _fill_aliases(indptr: Array, indices: Array, weights: Array, table: Array, m
 
 @kernel
 def _walk(indptr: Array, table: Array, starts: Array, length: int, seed: int) -> Array:
+    """Walks advance together, so that each one's next read arrives while the others move."""
     walks = np.empty((len(starts), length), np.int32)
-    for walk in range(len(starts)):
-        walks[walk, 0] = starts[walk]
-    # A few hundred walks advance together, so that their cache misses overlap.
-    for first in range(0, len(starts), 256):
+    entries, marks = np.empty(TOGETHER, np.int64), np.empty(TOGETHER, np.int32)
+    for first in range(0, len(starts), TOGETHER):
+        heres = starts[first : first + TOGETHER].copy()
+        for walk in range(len(heres)):
+            walks[first + walk, 0] = heres[walk]
         for step in range(1, length):
-            for walk in range(first, min(first + 256, len(starts))):
-                here, there = walks[walk, step - 1], -1
-                if here >= 0 and indptr[here + 1] > indptr[here]:
-                    draw = uniform(seed, walk * length + step) * (indptr[here + 1] - indptr[here])
-                    entry = indptr[here] + int(draw)
-                    there = table[entry, 1 + ((draw - int(draw)) * SHARES >= table[entry, 0])]
-                walks[walk, step] = there
+            for walk in range(len(heres)):
+                here = heres[walk]
+                exits = indptr[here + 1] - indptr[here]  # none from -1, as indptr[0] is 0
+                draw = uniform(seed, (first + walk) * length + step) * exits
+                entries[walk] = indptr[here] + int(draw) if exits > 0 else -1
+                marks[walk] = (draw - int(draw)) * SHARES
+                prefetch(table, entries[walk])
+            for walk in range(len(heres)):
+                entry = entries[walk]
+                there = table[entry, 1 + (marks[walk] >= table[entry, 0])] if entry >= 0 else -1
+                walks[first + walk, step] = heres[walk] = there
+                prefetch(indptr, there)
     return walks
 
 
