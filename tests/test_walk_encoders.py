@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 
 from graphroles import Graph, LimitError, OptionError, Run, Walker, embed
 from graphroles_plugins.ppmi.counts import cooccurrences, to_ppmi
+from graphroles_plugins.ppmi.products import product, transposed_product
 from graphroles_plugins.ppmi.svd import leading_axes
 from graphroles_plugins.ppmi.vectors import smooth
 from graphroles_plugins.skipgram import SkipGram
@@ -32,7 +33,7 @@ def test_the_most_met_contexts_are_kept_with_their_totals(seed, contexts, sample
 def test_mutual_information_has_the_smoothed_form():
     counts = np.array([[0, 3, 1], [16, 0, 0], [0, 78, 0]], np.float32)
     expected = np.log1p(normalize(counts, "l1") / (np.array([8, 27, 1]) / 36))
-    assert to_ppmi(sparse.csr_array(counts)).toarray() == pytest.approx(expected)
+    assert to_ppmi(sparse.csr_array(counts), RUN).toarray() == pytest.approx(expected)
 
 
 @given(st.integers(0, 999), st.integers(1, 6))
@@ -43,6 +44,28 @@ def test_the_randomised_svd_agrees_with_the_full_one(seed, rank):
     left, expected, _ = np.linalg.svd(matrix)
     assert values == pytest.approx(expected[:rank], rel=1e-3)
     assert np.allclose(abs(axes.T @ left[:, :rank]), np.eye(rank), atol=1e-2)
+
+
+@given(st.integers(0, 999), st.integers(1, 40), st.integers(1, 9))
+def test_products_agree_with_scipy_on_any_number_of_threads(seed, width, threads):
+    random, run = np.random.default_rng(seed), Run(threads=threads)
+    matrix = sparse.random_array((150, 300), density=0.03, dtype=np.float32, rng=random).tocsr()
+    left, right = (random.standard_normal((rows, width), np.float32) for rows in matrix.shape)
+    assert np.allclose(product(matrix, right, run), matrix @ right, atol=1e-5)
+    threaded, alone = np.ones((2, *right.shape), np.float32)
+    transposed_product(matrix, left, run, threaded)
+    transposed_product(matrix, left, RUN, alone)
+    assert np.allclose(threaded, matrix.T @ left, atol=1e-5)
+    assert (threaded == alone).all()
+
+
+def test_a_wide_matrix_keeps_its_leading_values_under_the_small_sketch():
+    random = np.random.default_rng(0)
+    columns = np.arange(20_000)
+    rows = random.integers(200, size=len(columns))
+    matrix = sparse.csr_array((0.8**rows, (rows, columns)), dtype=np.float32)
+    expected = np.sort(sparse.linalg.norm(matrix, axis=1))[::-1][:8]  # the rows are orthogonal
+    assert leading_axes(matrix, 8, 2, RUN)[1] == pytest.approx(expected, rel=1e-3)
 
 
 def test_smoothing_moves_a_vector_towards_its_contexts():

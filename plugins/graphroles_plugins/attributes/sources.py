@@ -12,7 +12,8 @@ from scipy import sparse
 
 from graphroles import Array, Attribute, Graph, Matrix, Run
 
-from ..ppmi.svd import leading_axes, product
+from ..ppmi.products import product
+from ..ppmi.svd import leading_axes
 
 NARROW = 16
 WORDS_OF_A_TEXT = 8

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from graphroles import Array, Matrix, Run, Walker, kernel
 
-from ..ppmi.svd import product
+from ..ppmi.products import product
 from . import Margin
 from .gibbs import add_documents
 

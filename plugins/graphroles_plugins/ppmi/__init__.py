@@ -34,7 +34,7 @@ class Ppmi(graphroles.WalkEncoder):
 
     def memory(self, nodes: int, edges: int, dimensions: int) -> float:
         kept = min(self.contexts, self.samples * self.window, nodes)
-        return nodes * (20 * kept + 8 * (self._rank(nodes, dimensions) + 16))
+        return nodes * (12 * kept + 8 * (self._rank(nodes, dimensions) + 16))
 
     def encode(self, walker: graphroles.Walker, run: graphroles.Run) -> graphroles.Array:
         from .counts import cooccurrences, to_ppmi
@@ -43,7 +43,7 @@ class Ppmi(graphroles.WalkEncoder):
         counts = cooccurrences(walker, self.samples, self.window, self.contexts, run)
         rank = self._rank(walker.token_count, run.dimensions)
         unit = self.unit and rank > 1  # a single number of unit length says nothing
-        vectors = factorise(to_ppmi(counts), rank, self.power_steps, unit, run)
+        vectors = factorise(to_ppmi(counts, run), rank, self.power_steps, unit, run)
         return smooth(vectors, counts, self.smoothing, unit, run) if self.smoothing else vectors
 
     def _rank(self, tokens: int, dimensions: int | None) -> int:

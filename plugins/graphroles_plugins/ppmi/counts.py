@@ -1,11 +1,14 @@
 """Co-occurrences, a row at a time: each row comes from short walks that start at its own node."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy import sparse
 
 from graphroles import Array, Matrix, Run, Walker, kernel
 
 STEPS_PER_BLOCK = 2**19
+SPARSENESS, GOLDEN = 16, 0x9E3779B1
 
 
 def cooccurrences(walker: Walker, samples: int, window: int, contexts: int, run: Run) -> Matrix:
@@ -13,24 +16,42 @@ def cooccurrences(walker: Walker, samples: int, window: int, contexts: int, run:
     size = max(STEPS_PER_BLOCK // (samples * window), 1)
     settings = walker, walker.token_count, samples, window, contexts, run.seed
     blocks = run.map(_count_block, walker.size, *settings, size=size, label="Walking")
-    counts = sparse.vstack(list(blocks), format="csr")
+    counts = _stacked(blocks, (walker.size, walker.token_count), min(contexts, samples * window))
     if walker.tokens is not None:
         members = np.ones(walker.size, np.float32), (walker.tokens, np.arange(walker.size))
         counts = sparse.csr_array(members) @ counts
     return _with_dead_ends(counts)
 
 
-def to_ppmi(counts: Matrix) -> Matrix:
+def to_ppmi(counts: Matrix, run: Run) -> Matrix:
     """The power 0.75 is Skip-Gram's, and keeps rare contexts from dominating."""
     popularity = counts.sum(axis=0).astype(float) ** 0.75
-    ratios = np.empty_like(counts.data)
-    _ratios(
-        counts.indptr, counts.indices, counts.data, popularity / max(popularity.sum(), 1), ratios
-    )
-    # A soft floor at zero: on small graphs, a hard one would empty whole rows.
-    return sparse.csr_array(
-        (np.log1p(ratios, out=ratios), counts.indices, counts.indptr), counts.shape
-    )
+    expected = (popularity / max(popularity.sum(), 1)).astype(np.float32)
+    values = np.empty_like(counts.data)
+
+    def fill(block: slice) -> None:
+        indptr = counts.indptr[block.start : block.stop + 1]
+        entries = slice(indptr[0], indptr[-1])
+        ratios = _shares(indptr, counts.data) / expected.take(counts.indices[entries])
+        # A soft floor at zero: on small graphs, a hard one would empty whole rows.
+        np.log1p(ratios, out=values[entries])
+
+    list(run.local.map(fill, counts.shape[0], size=2048))
+    return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
+
+
+def _stacked(blocks: Iterable[tuple[Array, ...]], shape: tuple[int, int], longest: int) -> Matrix:
+    """Copies each block as it comes, where scipy's vstack would hold them all twice."""
+    room = shape[0] * min(longest, shape[1])
+    kind = sparse.get_index_dtype(maxval=room)
+    indptr, indices = np.zeros(shape[0] + 1, kind), np.empty(room, kind)
+    counts, row = np.empty(room, np.float32), 0
+    for bounds, columns, values in blocks:
+        start = indptr[row]
+        indptr[row : row + len(bounds)] = start + bounds
+        row += len(bounds) - 1
+        indices[start : indptr[row]], counts[start : indptr[row]] = columns, values
+    return sparse.csr_array((counts[: indptr[-1]], indices[: indptr[-1]], indptr), shape)
 
 
 def _with_dead_ends(counts: Matrix) -> Matrix:
@@ -44,12 +65,10 @@ def _with_dead_ends(counts: Matrix) -> Matrix:
 
 def _count_block(
     block: slice, walker: Walker, tokens: int, samples: int, window: int, contexts: int, seed: int
-) -> Matrix:
+) -> tuple[Array, Array, Array]:
     starts = np.repeat(np.arange(block.start, block.stop), samples)
     walks = walker.sentences(starts, window + 1, seed, block.start)
-    indptr, indices, counts = _count(walks, samples, tokens, contexts)
-    arrays = counts[: indptr[-1]].copy(), indices[: indptr[-1]].copy(), indptr
-    return sparse.csr_array(arrays, shape=(block.stop - block.start, tokens))
+    return _count(walks, samples, tokens, contexts)
 
 
 @kernel
@@ -58,7 +77,9 @@ def _count(walks: Array, samples: int, tokens: int, contexts: int) -> tuple[Arra
     indptr = np.zeros(rows + 1, np.int32)
     indices = np.empty(rows * min(contexts, tokens) + 1, np.int32)
     counts = np.empty(len(indices), np.float32)
-    totals = np.zeros(tokens, np.int32)
+    # A hash table stays in the cache, where a total for every token would not.
+    shift = 32 - int(np.log2(SPARSENESS * min(samples * length, tokens)))
+    keys, totals = np.zeros(1 << 32 - shift, np.int32), np.zeros(1 << 32 - shift, np.int32)
     met = np.empty(samples * length + 1, np.int32)
     found = np.empty(len(met), np.int32)
     filled = 0
@@ -69,11 +90,15 @@ def _count(walks: Array, samples: int, tokens: int, contexts: int) -> tuple[Arra
                 token = walks[walk, step]
                 if token < 0:
                     break
-                met[distinct] = token
-                distinct += totals[token] == 0
-                totals[token] += length - step
+                slot = (token * GOLDEN & 0xFFFFFFFF) >> shift
+                while totals[slot] * (keys[slot] - token):  # taken, and by another
+                    slot = (slot + 1) & (len(keys) - 1)
+                keys[slot], met[distinct] = token, slot
+                distinct += totals[slot] == 0
+                totals[slot] += length - step
         for place in range(distinct):
-            found[place], totals[met[place]] = totals[met[place]], 0
+            slot = met[place]
+            met[place], found[place], totals[slot] = keys[slot], totals[slot], 0
         floor, room = _cut(found[:distinct], contexts)
         for place in range(distinct):
             # Written first and kept after, since a branch here can't be predicted.
@@ -82,7 +107,7 @@ def _count(walks: Array, samples: int, tokens: int, contexts: int) -> tuple[Arra
             filled += (found[place] > floor) | tied
             room -= tied
         indptr[row + 1] = filled
-    return indptr, indices, counts
+    return indptr, indices[:filled], counts[:filled]
 
 
 @kernel
@@ -103,10 +128,10 @@ def _cut(totals: Array, kept: int) -> tuple[int, int]:
 
 
 @kernel
-def _ratios(indptr: Array, indices: Array, counts: Array, expected: Array, out: Array) -> None:
+def _shares(indptr: Array, counts: Array) -> Array:
+    """Each entry's share of its row."""
+    shares = counts[indptr[0] : indptr[-1]].copy()
     for row in range(len(indptr) - 1):
-        total = 0.0
-        for entry in range(indptr[row], indptr[row + 1]):
-            total += counts[entry]
-        for entry in range(indptr[row], indptr[row + 1]):
-            out[entry] = counts[entry] / (total * expected[indices[entry]])
+        own = shares[indptr[row] - indptr[0] : indptr[row + 1] - indptr[0]]
+        own /= own.sum()
+    return shares

@@ -1,66 +1,53 @@
-"""A randomised SVD (Halko, Martinsson and Tropp, 2011) whose products run in blocks."""
+"""A randomised SVD (Halko, Martinsson and Tropp, 2011) that works within two tall arrays."""
 
 import numpy as np
 
-from graphroles import Array, Matrix, Run, kernel
+from graphroles import Array, Matrix, Run
+
+from .products import product, tall_array, transposed_product
 
 OVERSAMPLING = 16
+RANDOM_ROWS = 2**12
 
 
 def leading_axes(matrix: Matrix, rank: int, iterations: int, run: Run) -> tuple[Array, Array]:
     """At most `rank` left singular vectors of a float32 CSR matrix, and their singular values."""
-    transposed, width = matrix.T.tocsr(), min(rank + OVERSAMPLING, matrix.shape[1])
-    tall = np.random.default_rng(run.seed).standard_normal((matrix.shape[1], width), np.float32)
+    width = min(rank + OVERSAMPLING, matrix.shape[1])
+    left, right = _random_mixtures(matrix, width, run), tall_array(matrix.shape[1], width)
     for _ in range(iterations):
-        tall = product(matrix, tall, run)
-        tall = product(transposed, tall, run)
-        tall, _ = _orthonormal(tall, width, run)
-    del transposed
-    tall = product(matrix, tall, run)
-    return _orthonormal(tall, rank, run)
+        transposed_product(matrix, left, run, right)
+        turn, _ = _to_orthonormal(right, width, run)
+        _multiply(right, np.pad(turn, ((0, 0), (0, width - turn.shape[1]))), run, right)
+        product(matrix, right, run, left)
+    turn, values = _to_orthonormal(left, rank, run)
+    del right
+    return _multiply(left, turn, run, tall_array(len(left), len(values))), values
 
 
-def product(matrix: Matrix, dense: Array, run: Run) -> Array:
-    """`matrix @ dense`, on the run's threads."""
-    result = np.zeros((matrix.shape[0], dense.shape[1]), np.float32)
-
-    def multiply(block: slice) -> None:
-        indptr = matrix.indptr[block.start : block.stop + 1].astype(np.int64)
-        _add_product(indptr, matrix.indices, matrix.data, dense, result[block])
-
-    size = min(len(result) // 16 + 64, 4096)
-    list(run.local.map(multiply, len(result), size=size, label="Factorising"))
-    return result
+def _random_mixtures(matrix: Matrix, width: int, run: Run) -> Array:
+    """The product with a random matrix that fits the cache: a few rows, under random signs."""
+    random, count = np.random.default_rng(run.seed), matrix.shape[1]
+    distinct = random.standard_normal((min(count, RANDOM_ROWS), width), np.float32)
+    rows = random.permutation(count) % RANDOM_ROWS + len(distinct) * random.integers(2, size=count)
+    return product(matrix, np.vstack([distinct, -distinct]), run, rows=rows.astype(np.int32))
 
 
-def _orthonormal(tall: Array, rank: int, run: Run) -> tuple[Array, Array]:
-    """The leading left singular vectors and values, by way of the small Gram matrix."""
+def _to_orthonormal(tall: Array, rank: int, run: Run) -> tuple[Array, Array]:
+    """The factor that turns `tall` into its leading left singular vectors, and their values."""
 
     def gram(block: slice) -> Array:
         rows = tall[block].astype(float)
         return np.asarray(rows.T @ rows)
 
-    squares, axes = np.linalg.eigh(sum(run.local.map(gram, len(tall))))
+    squares, axes = np.linalg.eigh(sum(run.local.map(gram, len(tall), size=2048)))
     kept = np.flatnonzero(squares > 1e-11 * squares.max(initial=0))[::-1][:rank]
     values = np.sqrt(squares[kept])
-    turn = (axes[:, kept] / values).astype(np.float32)
-    left = np.empty((len(tall), len(kept)), np.float32)
-    list(run.local.map(lambda block: np.matmul(tall[block], turn, out=left[block]), len(tall)))
-    return left, values.astype(np.float32)
+    return (axes[:, kept] / values).astype(np.float32), values.astype(np.float32)
 
 
-@kernel
-def _add_product(indptr: Array, indices: Array, values: Array, dense: Array, out: Array) -> None:
-    for row in range(len(out)):
-        # Four rows are fetched together, so that their cache misses overlap.
-        rest = indptr[row + 1] - (indptr[row + 1] - indptr[row]) % 4
-        for at in range(indptr[row], rest, 4):
-            a, b, c, d = indices[at], indices[at + 1], indices[at + 2], indices[at + 3]
-            w, x, y, z = values[at], values[at + 1], values[at + 2], values[at + 3]
-            for column in range(dense.shape[1]):
-                first = w * dense[a, column] + x * dense[b, column]
-                out[row, column] += first + (y * dense[c, column] + z * dense[d, column])
-        for at in range(rest, indptr[row + 1]):
-            a, w = indices[at], values[at]
-            for column in range(dense.shape[1]):
-                out[row, column] += w * dense[a, column]
+def _multiply(tall: Array, turn: Array, run: Run, out: Array) -> Array:
+    def multiply(block: slice) -> None:
+        out[block] = tall[block] @ turn
+
+    list(run.local.map(multiply, len(tall), size=2048))
+    return out

@@ -4,27 +4,34 @@ import numpy as np
 
 from graphroles import Array, Matrix, Run
 
-from .svd import leading_axes, product
+from .products import product
+from .svd import leading_axes
 
 
 def factorise(matrix: Matrix, rank: int, iterations: int, unit: bool, run: Run) -> Array:
     """The leading left singular vectors, each scaled by the root of its singular value."""
     vectors, values = leading_axes(matrix, rank, iterations, run)
-    vectors *= np.sqrt(values)
-    return _to_unit(vectors) if unit else vectors
+
+    def scale(block: slice) -> None:
+        vectors[block] = _scaled(vectors[block] * np.sqrt(values), unit)
+
+    list(run.local.map(scale, len(vectors), size=2048))
+    return vectors
 
 
 def smooth(vectors: Array, counts: Matrix, share: float, unit: bool, run: Run) -> Array:
     """Averaging over a row's contexts damps the sampling noise in the trailing dimensions."""
-    means = product(counts, vectors, run)
-    means /= np.maximum(counts.sum(axis=1), 1)[:, None]
-    means = _to_unit(means) if unit else means
-    means -= vectors
-    means *= share
-    vectors += means
-    return _to_unit(vectors) if unit else vectors
+    sums, totals = product(counts, vectors, run), np.maximum(counts.sum(axis=1), 1)
 
+    def blend(block: slice) -> None:
+        means = _scaled(sums[block] / totals[block, None], unit)
+        vectors[block] = _scaled((1 - share) * vectors[block] + share * means, unit)
 
-def _to_unit(vectors: Array) -> Array:
-    vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-12)[:, None]
+    list(run.local.map(blend, len(vectors), size=2048))
     return vectors
+
+
+def _scaled(rows: Array, unit: bool) -> Array:
+    if unit:
+        rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-12)[:, None]
+    return rows
