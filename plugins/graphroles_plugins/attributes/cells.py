@@ -1,18 +1,16 @@
-"""faiss's inverted file: a query reads only the k-means cells that lie nearest to it."""
+"""An inverted file over faiss's k-means: a query reads only the cells that lie nearest to it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import faiss
 import numpy as np
-from faiss.contrib.ivf_tools import add_preassigned
 
 from graphroles import Array, Run
 
-from .search import NOISE, Found
+from .search import Found, compare, nothing
 
-CELLS_PER_ROOT = 3
-TRAINING_ROWS_PER_CELL = 24
+TRAINING_ROWS_PER_CELL = 32
 
 
 @contextmanager
@@ -29,30 +27,40 @@ def _one_thread() -> Iterator[None]:
 class Cells:
     """Scores are exact, so only the choice of cells costs recall. A seed fixes the results."""
 
-    @_one_thread()
     def __init__(self, rows: Array, run: Run) -> None:
         size, width = rows.shape
-        self.rows, self.count = rows, min(int(CELLS_PER_ROOT * size**0.5), size)
-        centres = faiss.IndexFlatIP(width)
-        self.index = faiss.IndexIVFFlat(centres, width, self.count, faiss.METRIC_INNER_PRODUCT)
-        training = self.index.cp
-        training.niter, training.seed, training.spherical = 6, run.seed % 2**31, True
-        training.min_points_per_centroid = 1
-        training.max_points_per_centroid = TRAINING_ROWS_PER_CELL
-        self.index.train(rows)
-        axes = centres.reconstruct_n().T
-        cells = run.local.stack(
-            lambda block: (rows[block] @ axes).argmax(axis=1), size, size=512, label="Indexing"
+        clusters = faiss.Kmeans(
+            width,
+            int(size**0.5),
+            niter=6,
+            seed=run.seed % 2**31,
+            spherical=True,
+            min_points_per_centroid=1,
+            max_points_per_centroid=TRAINING_ROWS_PER_CELL,
         )
-        add_preassigned(self.index, rows, cells)
-        self.order = np.argsort(cells, kind="stable")  # such queries find their cells in the cache
+        with _one_thread():
+            clusters.train(rows)
+        self.rows, self.centres, self.count = rows, clusters.index, clusters.k
+        cells = run.local.stack(
+            lambda block: self._nearest_cells(rows[block], 1)[:, 0], size, label="Indexing"
+        )
+        self.order = np.argsort(cells, kind="stable")  # such queries want the same cells
+        self.members = np.split(self.order, np.bincount(cells, minlength=self.count).cumsum())
+
+    def __call__(self, queries: Array, count: int, effort: int) -> Found:
+        """A cell meets all its queries in one matrix product. faiss's own takes them one by one."""
+        asked, found = self.rows[queries], nothing(len(queries), count)
+        probes = min(max(effort * self.count // len(self.rows), 1), self.count)
+        wanted = self._nearest_cells(asked, probes).T.ravel()
+        visits = np.argsort(wanted, kind="stable")
+        visits_by_cell = np.split(visits, np.flatnonzero(np.diff(wanted[visits])) + 1)
+        # First choices come first, so that most later candidates fail at a glance.
+        for own in sorted(visits_by_cell, key=lambda own: own[0]):
+            slots = own % len(queries)
+            compare(asked[slots], slots, self.rows, self.members[wanted[own[0]]], queries, found)
+        return found
 
     @_one_thread()
-    def __call__(self, queries: Array, count: int, effort: int) -> Found:
-        probes = min(max(effort * self.count // len(self.rows), 1), self.count)
-        choices = faiss.SearchParametersIVF()
-        choices.nprobe = probes
-        cosines, others = self.index.search(self.rows[queries], count + 1, params=choices)
-        cosines[(others == queries[:, None]) | (cosines <= NOISE)] = 0
-        best = np.argsort(-cosines, axis=1, kind="stable")[:, :count]
-        return np.take_along_axis(others, best, 1), np.take_along_axis(cosines, best, 1)
+    def _nearest_cells(self, rows: Array, count: int) -> Array:
+        cells: Array = self.centres.search(rows, count)[1]
+        return cells

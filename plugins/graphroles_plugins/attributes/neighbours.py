@@ -24,12 +24,14 @@ def similar_nodes(rows: Matrix, count: int, effort: int, run: Run) -> Matrix:
     count = min(count, size - 1)
     # Equal rows are searched once. They would crowd an index, and all choose the same few nodes.
     keys = _hashes(rows)
-    members = np.lexsort([np.random.default_rng(run.seed).permutation(size), keys])
-    members = members[keys[members] != 0]
+    _, firsts, group = np.unique(keys, return_index=True, return_inverse=True)
+    members = np.random.default_rng(run.seed).permutation(np.flatnonzero(keys))
     if count < 1 or not len(members):
         return sparse.csr_array((size, size), dtype=np.float32)
-    starts = np.r_[np.unique(keys[members], return_index=True)[1], len(members)]
-    groups, cosines = nearest(rows[members[starts[:-1]]], count, effort, run)
+    members = members[np.argsort(firsts[group[members]], kind="stable")]
+    leaders, sizes = np.unique(firsts[group[members]], return_counts=True)
+    starts = np.r_[0, sizes.cumsum()]
+    groups, cosines = nearest(rows if len(leaders) == size else rows[leaders], count, effort, run)
     chosen, weights = np.zeros((size, count), np.int32), np.zeros((size, count), np.float32)
     _share_out(members, starts, groups, cosines, chosen, weights)
     indptr = np.arange(size + 1, dtype=sparse.get_index_dtype(maxval=chosen.size)) * count
@@ -45,7 +47,7 @@ def nearest(rows: Matrix, count: int, effort: int, run: Run) -> Found:
     effort = size * rows.shape[1] if size <= EXACT_ROWS else _needed(search, rows, count, effort)
     found = np.empty((size, count), np.int32), np.empty((size, count), np.float32)
     shared, label = (search, order, count, effort), "Finding similar nodes"
-    for queries, block in run.map(_search_block, size, *shared, size=512, label=label):
+    for queries, block in run.map(_search_block, size, *shared, size=2048, label=label):
         found[0][queries], found[1][queries] = block
     return found
 

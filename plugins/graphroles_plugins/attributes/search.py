@@ -14,14 +14,23 @@ Found = tuple[Array, Array]
 
 
 def exact(rows: Array, queries: Array, count: int) -> Found:
-    """Float32 products in tiles that are scanned while they are still in the cache."""
-    asked, (others, cosines) = rows[queries], _nothing(len(queries), count)
-    buffer = np.empty(len(queries) * TILE, np.float32)
-    for first in range(0, len(rows), TILE):
-        tile = rows[first : first + TILE]
-        scores = buffer[: len(queries) * len(tile)].reshape(len(queries), -1)
-        _scan(np.matmul(asked, tile.T, out=scores), first, queries, others, cosines)
-    return others, cosines
+    found = nothing(len(queries), count)
+    compare(rows[queries], np.arange(len(queries)), rows, np.arange(len(rows)), queries, found)
+    return found
+
+
+def compare(
+    asked: Array, slots: Array, rows: Array, candidates: Array, queries: Array, found: Found
+) -> None:
+    """Offer the `candidates` among `rows` to `queries[slots]`, whose own rows are `asked`.
+
+    The float32 products come in tiles, which are scanned while they are still in the cache.
+    """
+    for first in range(0, len(candidates), TILE):
+        tile = rows.take(chosen := candidates[first : first + TILE], axis=0).T
+        for start in range(0, len(slots), TILE):
+            part = slice(start, start + TILE)
+            _scan(asked[part] @ tile, slots[part], chosen, queries, *found)
 
 
 class Postings:
@@ -43,14 +52,14 @@ class Postings:
         )
 
     def __call__(self, queries: Array, count: int, effort: int) -> Found:
-        shortlists, _ = found = _nothing(len(queries), count * SHORTLIST)
+        shortlists, _ = found = nothing(len(queries), count * SHORTLIST)
         _accumulate(*self.rows, *self.lists, queries, effort, *found)
-        best = _nothing(len(queries), count)
+        best = nothing(len(queries), count)
         _rescore(*self.rows, len(self.lists[0]), queries, shortlists, *best)
         return best
 
 
-def _nothing(queries: int, count: int) -> Found:
+def nothing(queries: int, count: int) -> Found:
     return np.full((queries, count), -1, np.int32), np.zeros((queries, count), np.float32)
 
 
@@ -67,19 +76,27 @@ def _offer(others: Array, cosines: Array, query: int, other: int, cosine: float)
 
 
 @kernel
-def _scan(scores: Array, first: int, queries: Array, others: Array, cosines: Array) -> None:
-    width = scores.shape[1]
-    for query in range(len(queries)):
+def _scan(
+    scores: Array, slots: Array, candidates: Array, queries: Array, others: Array, cosines: Array
+) -> None:
+    width, passed = scores.shape[1], np.empty(CHUNK, np.uint64)
+    for row in range(len(slots)):
+        slot = slots[row]
         for start in range(0, width, CHUNK):
-            floor, better = cosines[query, -1], start + CHUNK > width
+            floor, better = cosines[slot, -1], start + CHUNK > width
             if not better:  # a loop of fixed length and unsigned indices becomes vector code
                 for offset in range(CHUNK):
-                    better |= scores[query, np.uint64(start + offset)] > floor
-            if better:
-                for column in range(start, min(start + CHUNK, width)):
-                    cosine = scores[query, np.uint64(column)]
-                    if cosine > floor and first + column != queries[query]:
-                        _offer(others, cosines, query, first + column, cosine)
+                    better |= scores[row, np.uint64(start + offset)] > floor
+            if not better:
+                continue
+            count = 0
+            for column in range(start, min(start + CHUNK, width)):
+                passed[count] = column
+                count += scores[row, np.uint64(column)] > floor
+            for place in range(count):
+                other = candidates[passed[place]]
+                if other != queries[slot]:
+                    _offer(others, cosines, slot, other, scores[row, passed[place]])
 
 
 @kernel
