@@ -2,6 +2,7 @@ from . import testing as testing
 from .arrays import Array as Array
 from .arrays import Matrix as Matrix
 from .arrays import State as State
+from .arrays import dense as dense
 from .database.read import read_neo4j as read_neo4j
 from .database.write import write_neo4j as write_neo4j
 from .errors import DatabaseError as DatabaseError

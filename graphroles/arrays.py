@@ -1,4 +1,4 @@
-"""Names for the array types that stages exchange."""
+"""The array types that stages exchange."""
 
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -14,3 +14,9 @@ Matrix: TypeAlias = Any
 
 State: TypeAlias = dict[str, Array]
 """What a stage has learnt: plain numeric or text arrays, so that a model file needs no pickle."""
+
+
+def dense(matrix: Matrix) -> Array:
+    """A sparse matrix as a numpy array. One that is dense already is not copied."""
+    rows: Array = matrix.toarray() if hasattr(matrix, "toarray") else matrix
+    return rows

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .arrays import Array, Matrix, State
+from .arrays import Array, Matrix, State, dense
 from .errors import GraphRolesError, PluginError
 from .graph import Graph
 from .method import DEFAULT_WALK_WIDTH, Recipe
@@ -52,6 +52,7 @@ class Embedding:
     groups: Groups
     """Which rows are equal."""
     strata: Array
+    """The coarse kind of each group."""
     states: dict[str, State] = field(default_factory=dict)
 
     def gather(self, run: Run) -> Array:
@@ -124,11 +125,13 @@ def compute_embedding(
             features = _as_rows(stage.compute(graph, states["features"], run), graph.node_count)
     if not recipe.places_rows:
         vectors = _take(_encode_walks(graph, features, recipe, run, seconds)[0], nodes)
-        return Embedding(vectors, vectors.shape[1], Groups.of(vectors), kinds)
+        groups = Groups.of(vectors, run)
+        return Embedding(vectors, vectors.shape[1], groups, groups.largest(kinds))
 
     with timed(seconds, "features", "Merging equal nodes"):
         features = _take(features, nodes)
-        groups = Groups.of(features)
+        groups = Groups.of(features, run)
+        kinds = groups.largest(kinds)
     placer = recipe.walks or recipe.encoder
     assert isinstance(placer, Walks | FeatureEncoder)
     if fitted is None:
@@ -203,8 +206,7 @@ def _as_rows(matrix: Any, count: int) -> Matrix:
 
 def _as_vectors(matrix: Any, count: int, width: int | None) -> Array:
     """Zeros fill the columns for which the data has no signal."""
-    rows = _as_rows(matrix, count)
-    vectors: Array = rows.toarray() if sparse.issparse(rows) else rows
+    vectors = dense(_as_rows(matrix, count))
     width = width or max(vectors.shape[1], 1)
     if (spare := width - vectors.shape[1]) < 0:
         raise ValueError(f"it returned {vectors.shape[1]} columns where {width} were asked for")

@@ -65,12 +65,19 @@ class Run:
         """`map` for work that returns a row for each item of its block: all rows, as one array."""
         import numpy as np
 
-        rows = np.empty(0)
-        for index, part in enumerate(self.map(work, count, *shared, size=size, label=label)):
-            if index == 0:
-                rows = np.empty((count, *part.shape[1:]), part.dtype)
-            rows[index * size : (index + 1) * size] = part
-        return rows
+        whole: dict[str, Array] = {}
+
+        def keep(block: slice, part: Array) -> None:
+            if not whole:  # of threads that race here, setdefault lets one win
+                whole.setdefault("rows", np.empty((count, *part.shape[1:]), part.dtype))
+            whole["rows"][block] = part
+
+        if self.cluster:
+            for index, part in enumerate(self.map(work, count, *shared, size=size, label=label)):
+                keep(slice(index * size, (index + 1) * size), part)
+        else:  # the first write to fresh memory is slow, so the threads share that too
+            list(self.map(lambda b: keep(b, work(b, *shared)), count, size=size, label=label))
+        return whole.get("rows", np.empty(0))
 
     def _map_threads(
         self, work: Callable[..., T], blocks: list[slice], shared: tuple[Any, ...]

@@ -34,14 +34,8 @@ class Groups:
     sizes: Array
 
     @classmethod
-    def of(cls, rows: Matrix) -> Groups:
-        if sparse.issparse(rows):
-            indptr = rows.indptr.astype(np.int64)
-            return cls.by(_hash_sparse(indptr, rows.indices, rows.data.view(np.uint32)))
-        return cls.by(_hash_dense(rows.view(np.uint32)))
-
-    @classmethod
-    def by(cls, keys: Array) -> Groups:
+    def of(cls, rows: Matrix, run: Run) -> Groups:
+        keys = run.local.stack(_hashes, rows.shape[0], rows, size=2**15)
         order = np.argsort(keys)
         ordered = keys[order]
         opens = np.r_[True, ordered[1:] != ordered[:-1]]
@@ -58,28 +52,28 @@ class Groups:
     def cover(self, strata: Array, size: int) -> tuple[Array, Array, Array]:
         """About `size` groups, the nodes that each stands for, and the nodes in its stratum.
 
-        Every stratum is represented, a crowded one by the square root of its size. Groups are in
-        hash order, so the first few of a stratum are a random choice that ignores node ids.
+        `strata` has each group's. All are represented, a crowded one by the root of its size.
+        Groups are in hash order, so a stratum's first few are a random choice that ignores ids.
         """
-        keys = self.largest(strata)
-        while len(np.unique(keys)) > max(size // 2, 1):
-            keys >>= STRATUM_BITS  # forget the least telling measure
-        kinds = Groups.by(keys)
-        stratum = kinds.of_node
-        population = np.bincount(stratum, self.sizes)
+        kinds, shift = np.unique(strata), 0
+        while len(kinds) > max(size // 2, 1):  # forget the least telling measure
+            kinds, shift = np.unique(kinds >> STRATUM_BITS), shift + STRATUM_BITS
+        stratum = np.searchsorted(kinds, strata >> shift)
+        counts, population = np.bincount(stratum), np.bincount(stratum, self.sizes)
         low, high = 0.0, float(size)
         for _ in range(40):
             scale = (low + high) / 2
-            fits = np.minimum(kinds.sizes, np.ceil(scale * np.sqrt(population))).sum() <= size
+            fits = np.minimum(counts, np.ceil(scale * np.sqrt(population))).sum() <= size
             low, high = (scale, high) if fits else (low, scale)
-        quotas = np.clip(np.ceil(low * np.sqrt(population)), 1, kinds.sizes).astype(np.int64)
-        # A group of many nodes gets as many chances.
-        luck = np.arange(1, len(keys) + 1) / self.sizes
-        order = np.argsort(stratum + luck / (len(keys) + 1), kind="stable")
-        firsts = np.cumsum(kinds.sizes) - kinds.sizes
-        chosen = np.sort(
-            np.concatenate([order[first:][:n] for first, n in zip(firsts, quotas, strict=True)])
-        )
+        quotas = np.clip(np.ceil(low * np.sqrt(population)), 1, counts).astype(np.int64)
+
+        def luckiest(own: Array, quota: int) -> Array:
+            """A group of many nodes gets as many chances."""
+            return own[np.argsort((own + 1) / self.sizes[own], kind="stable")[:quota]]
+
+        order = np.argsort(stratum.astype(np.min_scalar_type(len(kinds))), kind="stable")
+        members = np.split(order, counts.cumsum()[:-1])
+        chosen = np.sort(np.concatenate(list(map(luckiest, members, quotas))))
         home = stratum[chosen]
         unchosen = population - np.bincount(home, self.sizes[chosen])
         return chosen, self.sizes[chosen] + (unchosen / quotas)[home], population[home]
@@ -102,6 +96,13 @@ def strata(graph: Graph, run: Run) -> Array:
             ranks = np.array([by_name.index(names) for names in graph.label_sets])
             keys = keys << STRATUM_BITS | ranks[graph.labels] % 2**STRATUM_BITS
     return keys
+
+
+def _hashes(block: slice, rows: Matrix) -> Array:
+    if sparse.issparse(rows):
+        indptr = rows.indptr[block.start : block.stop + 1].astype(np.int64)
+        return _hash_sparse(indptr, rows.indices, rows.data.view(np.uint32))
+    return _hash_dense(rows[block].view(np.uint32))
 
 
 @kernel

@@ -1,22 +1,29 @@
 """Triangles, core numbers and means over neighbours."""
 
-from functools import reduce
+from functools import cache, reduce
+from threading import Lock
 
 import numpy as np
 
 from .arrays import Array
-from .kernels import kernel
+from .kernels import kernel, prefetch
 from .run import Run
+
+AHEAD = 16
+"""How many entries early a scattered row is asked for."""
+STRIPE = 256
 
 
 def triangles_and_cores(indptr: Array, indices: Array, run: Run) -> tuple[Array, Array]:
     """Peeling can't be shared among threads, so it runs beside the parts of the triangle count."""
-    starts, higher = _towards_higher_degree(indptr, indices)
+    oriented, lock = cache(lambda: _towards_higher_degree(indptr, indices)), Lock()
     parts = 2 * min(run.threads, 4)
 
     def task(block: slice) -> Array:
         if block.start == 0:
             return _core_numbers(indptr, indices)
+        with lock:
+            starts, higher = oriented()
         return _triangles(starts, higher, block.start - 1, parts)
 
     results = run.local.map(task, 1 + parts, size=1)
@@ -45,13 +52,17 @@ def _towards_higher_degree(indptr: Array, indices: Array) -> tuple[Array, Array]
 
 @kernel
 def _triangles(starts: Array, higher: Array, part: int, parts: int) -> Array:
-    """Those triangles whose lowest node is in this part."""
+    """Those triangles whose lowest node is in this part's stripes."""
     triangles = np.zeros(len(starts) - 1, np.int64)
-    marked = np.zeros(len(triangles), np.bool_)
-    for first in range(part, len(triangles), parts):
+    marked, last = np.zeros(len(triangles), np.bool_), starts[-1] - 1
+    for first in range(len(triangles)):
+        if first // STRIPE % parts != part:
+            continue
         for entry in range(starts[first], starts[first + 1]):
             marked[higher[entry]] = True
         for entry in range(starts[first], starts[first + 1]):
+            prefetch(starts, higher[min(entry + 2 * AHEAD, last)])
+            prefetch(higher, starts[higher[min(entry + AHEAD, last)]])
             second, closed = higher[entry], 0
             for onward in range(starts[second], starts[second + 1]):
                 if marked[higher[onward]]:
@@ -73,7 +84,7 @@ def _core_numbers(indptr: Array, indices: Array) -> Array:
     alive = np.empty(count, np.int32)
     for node in range(count):
         remaining[node], alive[node] = indptr[node + 1] - indptr[node], node
-    leaving = np.empty(count, np.int32)
+    leaving = np.empty(count + 1, np.int32)
     level = 0
     while count:
         queued, survivors = 0, 0
@@ -87,13 +98,13 @@ def _core_numbers(indptr: Array, indices: Array) -> Array:
                 survivors += 1
         done = 0
         while done < queued:
+            prefetch(indptr, leaving[min(done + AHEAD, queued - 1)])
+            prefetch(indices, indptr[leaving[min(done + AHEAD // 2, queued - 1)]])
             for entry in range(indptr[leaving[done]], indptr[leaving[done] + 1]):
-                other = indices[entry]
-                if remaining[other] > level:
-                    remaining[other] -= 1
-                    if remaining[other] == level:
-                        leaving[queued] = other
-                        queued += 1
+                # Written first and kept after, since a branch here can't be predicted.
+                other = leaving[queued] = indices[entry]
+                queued += remaining[other] == level + 1
+                remaining[other] -= remaining[other] > level
             done += 1
         count, level = survivors, level + 1
     return remaining
@@ -114,9 +125,12 @@ def _means(indptr: Array, indices: Array, values: Array) -> Array:
     means = np.empty((len(indptr) - 1, values.shape[1]), np.float32)
     sums = np.empty(values.shape[1])
     for node in range(len(means)):
-        sums[:] = 0
+        for column in range(len(sums)):
+            sums[column] = 0
         for entry in range(indptr[node], indptr[node + 1]):
-            other = indices[entry]
+            other, soon = indices[entry], indices[min(entry + 2 * AHEAD, len(indices) - 1)]
+            prefetch(values, soon)
+            prefetch(values, soon + 1)  # the row may end in the next cache line
             for column in range(len(sums)):
                 sums[column] += values[other, column]
         for column in range(len(sums)):

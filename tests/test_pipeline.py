@@ -37,8 +37,8 @@ def test_blocks_come_back_in_order_on_any_number_of_threads():
 def test_a_sample_covers_rare_kinds_and_stands_for_every_node():
     shape = nx.disjoint_union(nx.gnm_random_graph(20_000, 60_000, seed=0), nx.complete_graph(30))
     graph = Graph.from_networkx(shape)
-    groups = Groups.of(np.arange(graph.node_count, dtype=np.float32)[:, None])
-    chosen, weights, _ = groups.cover(strata(graph, Run()), 100)
+    groups = Groups.of(np.arange(graph.node_count, dtype=np.float32)[:, None], Run())
+    chosen, weights, _ = groups.cover(groups.largest(strata(graph, Run())), 100)
     assert 80 <= len(chosen) <= 100
     assert weights.sum() == pytest.approx(graph.node_count)
     assert weights[groups.leaders[chosen] >= 20_000].sum() == pytest.approx(30)

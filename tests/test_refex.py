@@ -32,7 +32,7 @@ def test_egonet_statistics_of_a_triangle_with_a_tail_and_an_isolated_node():
         [1, 4, 1 / 4, 3 / 4, 1, 0, 2],
         [0, 0, 0, 0, 0, 0, 0],
     ]
-    np.testing.assert_allclose(egonet_statistics(TAILED_TRIANGLE, names), expected, rtol=1e-6)
+    np.testing.assert_allclose(egonet_statistics(TAILED_TRIANGLE, names, RUN), expected, rtol=1e-6)
 
 
 @given(seeds)

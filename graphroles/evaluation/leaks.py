@@ -8,6 +8,7 @@ from sklearn.metrics import homogeneity_score
 
 from ..arrays import Array, Matrix
 from ..graph import Attribute, Graph
+from ..run import Run
 from ..sampling import Groups
 from .classes import Classes
 
@@ -58,7 +59,9 @@ def _leaking(rows: Matrix, codes: Array, limit: float) -> Array:
     varies, explained = _explained(rows.astype(float), codes)
     mirrors: Array = varies & (explained >= limit)
     rest = rows[:, np.flatnonzero(~mirrors)]
-    groups = Groups.of(rest if sparse.issparse(rest) else np.ascontiguousarray(rest))
+    groups = Groups.of(
+        rest if sparse.issparse(rest) else np.ascontiguousarray(rest), Run(threads=1)
+    )
     few = len(groups.sizes) <= max(len(codes) / NODES_PER_VALUE, codes.max() + 1)
     return varies if few and homogeneity_score(codes, groups.of_node) >= DETERMINED else mirrors
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 from ..arrays import Array, Matrix
-from .clustering import Points, choose_centres, nearest_centres
+from .clustering import Points, better_centres, nearest_centres
 from .profiles import describe
 from .records import Assignment, Previous
 
@@ -81,14 +81,18 @@ def _fit_centres(result: Result, earlier: Array) -> tuple[Array, Array, Array]:
     # A kind of node counts by the root of its number, so that crowds don't drown the few.
     tempered = nodes / np.sqrt(crowds) if result.recipe.method.finds == "roles" else nodes
     points = Points(embedding.vectors[groups.leaders[chosen]], tempered)
-    votes = _overlaps(groups.of_node, len(groups.sizes), earlier)[chosen].toarray()
-    warm = points.means(votes / groups.sizes[chosen, None])
-    centres = choose_centres(points, count, result.run.seed, warm)
-    places = np.full(votes.shape[1] + 1, -1)  # the last is for the earlier role -1
-    if centres is warm:
-        places[np.flatnonzero(votes.any(axis=0))] = np.arange(len(warm))
+    former, warm = np.empty(0, int), points.vectors[:0]
+    if earlier.max() >= 0:
+        votes = _overlaps(groups.of_node, len(groups.sizes), earlier)[chosen].toarray()
+        former = np.flatnonzero(votes.any(axis=0))
+        warm = points.means(votes / groups.sizes[chosen, None])
+    fresh = better_centres(points, count, result.run.seed, warm)
+    if fresh is not None:
+        return fresh, _radii(points, nodes, fresh), np.full(len(groups.sizes), -1)
+    places = np.full(earlier.max() + 2, -1)  # the last is for the earlier role -1
+    places[former] = np.arange(len(warm))
     highest, lowest = groups.largest(places[earlier]), -groups.largest(-places[earlier])
-    return centres, _radii(points, nodes, centres), np.where(highest == lowest, highest, -1)
+    return warm, _radii(points, nodes, warm), np.where(highest == lowest, highest, -1)
 
 
 def _radii(points: Points, nodes: Array, centres: Array) -> Array:

@@ -48,10 +48,10 @@ def nearest_centres(vectors: Array, centres: Array) -> tuple[Array, Array]:
     return nearest, np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
 
 
-def choose_centres(points: Points, count: int | None, seed: int, earlier: Array) -> Array:
+def better_centres(points: Points, count: int | None, seed: int, earlier: Array) -> Array | None:
     """Cut finely, merge by Ward's rule down to `count` or to the best number, then refine.
 
-    The `earlier` centres are kept instead, unless they fit the points much worse.
+    None if there are `earlier` centres that fit the points nearly as well.
     """
     fine = _k_means(points, max(FINE_CLUSTERS, 2 * (count or 0)), seed, max_iter=5)
     centres, total = points.means(fine), points.variance or 1
@@ -74,7 +74,7 @@ def choose_centres(points: Points, count: int | None, seed: int, earlier: Array)
         return float(misfit + price * _burden(len(centres)))
 
     comparable = len(earlier) == len(fresh) or (count is None and len(earlier) > 0)
-    return earlier if comparable and cost(earlier) < cost(fresh) + REFIT_GAIN else fresh
+    return None if comparable and cost(earlier) < cost(fresh) + REFIT_GAIN else fresh
 
 
 def _burden(count: Array | int) -> Array:

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Array, Matrix
+from ..arrays import Array, Matrix, dense
 from ..graph import Graph
 from ..run import Run
 
+BLOCK = 2**15
 SHAPE = (
     "degree",
     "clustering",
@@ -39,37 +40,38 @@ class Measured:
         )
 
 
-def measure(graph: Graph, members: Matrix, with_attributes: bool, run: Run) -> Measured:
-    """`members` has a row for each role, with a one for each of its nodes."""
-    parts = [_summarise(members, *table) for table in _structure(graph, run)]
-    if with_attributes:
-        for attribute in graph.attributes:
-            width = attribute.matrix.shape[1]
-            names = attribute.columns or [f"{attribute.name}[{index}]" for index in range(width)]
-            parts.append(
-                _summarise(members, [f"@{name}" for name in names], attribute.matrix, False)
-            )
-    return Measured.joined(parts)
+def measure(graph: Graph, places: Array, count: int, with_attributes: bool, run: Run) -> Measured:
+    """`places` has each node's role among `count`, and `count` itself for a node without one."""
+    tables = list(_structure(graph, run))
+    for attribute in graph.attributes if with_attributes else ():
+        width = attribute.matrix.shape[1]
+        names = attribute.columns or [f"{attribute.name}[{index}]" for index in range(width)]
+        tables.append(([f"@{name}" for name in names], attribute.matrix, False))
+    sizes = np.bincount(places)[:count, None]
+    return Measured.joined([_summarise(places, sizes, run, *table) for table in tables])
 
 
 def _structure(graph: Graph, run: Run) -> Iterator[tuple[Sequence[str], Matrix, bool]]:
     """Tables of measures: their names, their values, and whether they are logarithms of counts."""
-    degrees = graph.degrees
-    clustering = graph.triangles / np.maximum(degrees * (degrees - 1.0) / 2, 1)
-    own = np.column_stack([np.log1p(degrees), clustering, degrees == 1]).astype(np.float32)
-    around = graph.neighbour_means(own, run.local)
-    counts = np.column_stack([own[:, 0], np.log1p(graph.cores), around[:, 0]])
-    yield [SHAPE[0], SHAPE[2], SHAPE[3]], counts, True
-    yield [SHAPE[1], SHAPE[4], SHAPE[5]], np.column_stack([own[:, 1], around[:, 1:]]), False
 
-    types, ones = graph.type_names or ("",), np.ones(len(graph.indices), np.float32)
-    codes = np.zeros(len(ones), np.int32) if graph.types is None else graph.types
+    def own_measures(block: slice) -> Array:
+        degrees = graph.degrees[block]
+        clustering = graph.triangles[block] / np.maximum(degrees * (degrees - 1.0) / 2, 1)
+        return np.stack([np.log1p(degrees), clustering, degrees == 1], 1, dtype=np.float32)
+
+    own = run.stack(own_measures, graph.node_count, size=BLOCK)
+    around = graph.neighbour_means(own, run)
+    counts = own[:, 0], np.log1p(graph.cores, dtype=np.float32), around[:, 0]
+    yield [SHAPE[0], SHAPE[2], SHAPE[3]], np.column_stack(counts), True
+    yield [SHAPE[1]], own[:, 1:2], False
+    yield SHAPE[4:], around[:, 1:], False
+
+    types = graph.type_names or ("",)
     sides = {"outgoing": graph.sources, "incoming": graph.indices} if graph.directed else {}
     if not sides and len(types) > 1:
         sides = {"links of type": graph.sources}
     for side, ends in sides.items():
-        typed = sparse.csr_array((ones, (ends, codes)), (graph.node_count, len(types))).log1p()
-        yield [f"{side} {name or 'links'}" for name in types], typed, True
+        yield [f"{side} {name or 'links'}" for name in types], _by_type(graph, ends).log1p(), True
     if graph.weights is not None:
         for side, ends in (sides if graph.directed else {"total": graph.sources}).items():
             totals = np.bincount(ends, graph.weights, graph.node_count)
@@ -80,13 +82,25 @@ def _structure(graph: Graph, run: Run) -> Iterator[tuple[Sequence[str], Matrix, 
         yield [f":{name}" for name in names], carried[graph.labels].astype(np.float32), False
 
 
-def _summarise(members: Matrix, names: Sequence[str], table: Matrix, logged: bool) -> Measured:
-    def total(matrix: Matrix) -> Array:
-        sums = members @ matrix
-        return np.asarray(sums.toarray() if sparse.issparse(sums) else sums, float)
+def _by_type(graph: Graph, ends: Array) -> Matrix:
+    if graph.types is None:
+        counts = np.bincount(ends, minlength=graph.node_count)
+        return sparse.csr_array(counts.astype(np.float32)[:, None])
+    cells = np.ones(len(ends), np.float32), (ends, graph.types)
+    return sparse.csr_array(cells, (graph.node_count, len(graph.type_names)))
 
-    sizes = members.sum(axis=1)[:, None]
-    sums, squares = total(table), total(table * table)
+
+def _summarise(
+    places: Array, sizes: Array, run: Run, names: Sequence[str], table: Matrix, logged: bool
+) -> Measured:
+    def moments(block: slice) -> tuple[Matrix, Matrix]:
+        rows, own = table[block].astype(float), places[block]
+        cells = np.ones(len(own)), own, np.arange(len(own) + 1, dtype=own.dtype)
+        members = sparse.csc_array(cells, (len(sizes) + 1, len(own)))
+        return members @ rows, members @ (rows * rows)
+
+    parts = zip(*run.map(moments, len(places), size=BLOCK), strict=True)
+    sums, squares = (dense(sum(each))[:-1] for each in parts)
     means, overall = sums / sizes, sums.sum(axis=0) / sizes.sum()
     variance = squares.sum(axis=0) / sizes.sum() - overall**2
     varies = variance > 1e-6 * overall**2 + 1e-12

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from heapq import nsmallest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy import sparse
 
 from ..arrays import Array
-from ..kernels import kernel
+from ..graph import Graph
+from ..kernels import kernel, prefetch
+from ..run import Run
 from .measures import SHAPE, measure
 from .naming import name_roles
 from .records import Role
@@ -26,26 +28,24 @@ def describe(result: Result, roles: Array, distances: Array, known: list[Role]) 
     """The roles in order of number. One that is `known` keeps its name if its profile holds."""
     graph, by_attributes = result.graph, "attributes" in result.recipe.uses
     sizes = np.bincount(roles)
-    numbers, places = np.flatnonzero(sizes), np.cumsum(sizes > 0)[roles] - 1
-    cells = np.ones(len(places)), (places, result.nodes)
-    members = sparse.csr_array(cells, (len(numbers), graph.node_count))
-    measured = measure(graph, members, by_attributes, result.run)
+    numbers, run = np.flatnonzero(sizes), result.run.local
+    place_of = np.full(graph.node_count, len(numbers), np.int32)
+    place_of[result.nodes] = (np.cumsum(sizes > 0, dtype=np.int32) - 1)[roles]
+    measured = measure(graph, place_of, len(numbers), by_attributes, run)
     traits = [_traits(measured.names, row, by_attributes) for row in measured.contrasts]
     # Hundreds of types or thousands of words would bloat every stored profile.
     shown = {*SHAPE, *(name for names in traits for name in names)}
     few = len(measured.names) <= 40
     columns = {name: place for place, name in enumerate(measured.names) if few or name in shown}
 
-    place_of = np.full(graph.node_count, len(numbers), np.int32)
-    place_of[result.nodes] = places
-    links = _count_links(graph.indptr, graph.indices, place_of, len(numbers) + 1)
-    shares = links[:-1, :-1] / np.maximum(links[:-1].sum(axis=1, keepdims=True), 1)
-    profiles = []
-    for place, number in enumerate(numbers.tolist()):
-        own = np.flatnonzero(places == place)
+    shares = _link_shares(graph, place_of, len(numbers), run)
+
+    def profile(block: slice) -> Role:
+        place = block.start
+        own = np.flatnonzero(roles == numbers[place])
         partners = np.argsort(-shares[place], kind="stable")[: np.count_nonzero(shares[place])]
-        role = Role(
-            number=number,
+        return Role(
+            number=int(numbers[place]),
             name="",
             size=len(own),
             measures={name: _tidy(measured.values[place, at]) for name, at in columns.items()},
@@ -54,7 +54,8 @@ def describe(result: Result, roles: Array, distances: Array, known: list[Role]) 
             typical=_typical(graph.ids, result.nodes[own], distances[own]),
             links={int(numbers[other]): _tidy(shares[place, other]) for other in partners[:24]},
         )
-        profiles.append(role)
+
+    profiles = list(run.map(profile, len(numbers), size=1))
     return name_roles(profiles, measured, result.recipe.method.finds == "communities", known)
 
 
@@ -72,16 +73,31 @@ def _traits(names: list[str], contrasts: Array, by_attributes: bool) -> list[str
 
 
 def _typical(ids: Array, nodes: Array, distances: Array) -> list[Any]:
-    last = min(TYPICAL_NODES, len(nodes)) - 1
-    near = distances <= np.partition(distances, last)[last]
-    ranked = zip(distances[near].tolist(), ids[nodes[near]].tolist(), strict=True)
-    return [node for _, node in nsmallest(TYPICAL_NODES, ranked, lambda x: (x[0], str(x[1])))]
+    """The nearest to the centre. Ties, of which there can be millions, go by id as text."""
+    chosen: list[Any] = []
+    count = min(TYPICAL_NODES, len(nodes))
+    for distance in np.unique(np.partition(distances, count - 1)[:count]):
+        tied = ids[nodes[distances == distance]].tolist()
+        chosen += nsmallest(count - len(chosen), tied, key=str)
+    return chosen
+
+
+def _link_shares(graph: Graph, place_of: Array, count: int, run: Run) -> Array:
+    """The share of each role's links that lead to each role."""
+
+    def links_from(block: slice) -> Array:
+        indptr = graph.indptr[block.start : block.stop + 1]
+        return _count_links(indptr, graph.indices, place_of[block], place_of, count + 1)
+
+    links = reduce(np.add, run.map(links_from, graph.node_count, size=2**16))[:-1]
+    return np.asarray(links[:, :-1] / np.maximum(links.sum(axis=1, keepdims=True), 1))
 
 
 @kernel
-def _count_links(indptr: Array, indices: Array, place_of: Array, count: int) -> Array:
-    links = np.zeros((count, count))
-    for node in range(len(place_of)):
+def _count_links(indptr: Array, indices: Array, own: Array, place_of: Array, count: int) -> Array:
+    links = np.zeros((count, count), np.int64)
+    for node in range(len(own)):
         for entry in range(indptr[node], indptr[node + 1]):
-            links[place_of[node], place_of[indices[entry]]] += 1
+            prefetch(place_of, indices[min(entry + 32, len(indices) - 1)])
+            links[own[node], place_of[indices[entry]]] += 1
     return links

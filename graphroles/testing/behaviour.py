@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Array
+from ..arrays import Array, dense
 from ..errors import PluginError
 from ..graph import Graph
 from ..method import Method, Recipe
@@ -163,7 +163,7 @@ def _shuffled(graph: Graph) -> Array:
 
 
 def _arrays(graph: Graph) -> list[Any]:
-    attributes = [sparse.csr_array(each.matrix).toarray() for each in graph.attributes]
+    attributes = [dense(each.matrix) for each in graph.attributes]
     return [graph.ids, graph.indptr, graph.indices, graph.weights, graph.types, *attributes]
 
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from graphroles import Array, Attribute, Graph, Matrix, Run
+from graphroles import Array, Attribute, Graph, Matrix, Run, dense
 
 from ..ppmi.products import product
 from ..ppmi.svd import leading_axes
@@ -47,7 +47,7 @@ def split(graph: Graph, features: Matrix) -> Iterator[tuple[Matrix, float]]:
         rows = features if len(widths) == 1 else features[:, start:stop]
         if weight := float(_squares(rows).max()):
             thin = first.matrix.shape[1] > NARROW and _is_thin(first.matrix)
-            rows = rows if thin else _dense(rows)
+            rows = rows if thin else dense(rows)
             yield rows if abs(weight - 1) < 1e-5 else _resized(rows.copy()), weight
 
 
@@ -92,8 +92,8 @@ def _encoded(matrix: Matrix, rescale: bool) -> Matrix:
             rows.data = np.sign(rows.data) * np.log1p(abs(rows.data)) * rarity[rows.indices]
         return _resized(rows).toarray() if narrow else rows
     if narrow:
-        return _angles(_dense(matrix))
-    rows = np.array(_dense(matrix), np.float32, order="C")
+        return _angles(dense(matrix))
+    rows = np.array(dense(matrix), np.float32, order="C")
     if rescale:
         rows /= np.maximum(np.maximum(rows.max(axis=0), -rows.min(axis=0)), 1e-30)
         rows -= rows.mean(axis=0, dtype=float).astype(np.float32)
@@ -111,11 +111,6 @@ def _angles(numbers: Array) -> Array:
             angles = np.pi * (counts.cumsum() - counts / 2) / len(column)
             points[:, 2 * place : 2 * place + 2] = np.c_[np.cos(angles), np.sin(angles)][value]
     return points
-
-
-def _dense(matrix: Matrix) -> Array:
-    rows: Array = matrix.toarray() if sparse.issparse(matrix) else matrix
-    return rows
 
 
 def _squares(rows: Matrix) -> Array:

@@ -1,13 +1,14 @@
-import numpy as np
-from scipy import fft, sparse
+"""Fits the linear map."""
 
-from graphroles import Sample, State
+import numpy as np
+from scipy import fft
+
+from graphroles import Sample, State, dense
 
 
 def fit_axes(sample: Sample, standardise: bool, width: int) -> State:
     """With room for every column, nothing is cut, and the map keeps all distances."""
-    rows = sample.features
-    rows = (rows.toarray() if sparse.issparse(rows) else rows).astype(float)
+    rows = dense(sample.features).astype(float)
     shares = np.sqrt(sample.weights) / np.sqrt(sample.weights).sum()  # rare kinds count too
     centre = shares @ rows
     scale = np.ones(len(centre))

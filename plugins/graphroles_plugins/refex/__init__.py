@@ -46,15 +46,12 @@ class Refex(graphroles.Features):
     def compute(
         self, graph: graphroles.Graph, state: graphroles.State, run: graphroles.Run
     ) -> graphroles.Matrix:
-        import numpy as np
+        from .columns import aggregates, egonet_statistics, joined
 
-        from .columns import aggregates, egonet_statistics
-
-        rounds = [egonet_statistics(graph, self.statistics)]
+        rounds = [egonet_statistics(graph, self.statistics, run)]
         for number in range(1, len(state) + 1):
             rounds.append(aggregates(graph, rounds[-1], run, state[f"round{number}"]))
-        columns = np.hstack(rounds)
-        return np.log1p(columns, out=columns) if self.log else columns
+        return run.local.stack(joined, graph.node_count, rounds, self.log)
 
     def memory(self, nodes: int, edges: int, dimensions: int) -> float:
         columns = min(self.max_columns, len(self.statistics) * (2 ** (self.rounds + 1) - 1))

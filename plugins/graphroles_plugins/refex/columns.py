@@ -4,15 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphroles import Array, Graph, Run, kernel
+from graphroles import Array, Graph, Run, kernel, prefetch
 
 
-def egonet_statistics(graph: Graph, names: Sequence[str]) -> Array:
+def egonet_statistics(graph: Graph, names: Sequence[str], run: Run) -> Array:
     """A node's egonet is the node, its neighbours and the edges among them."""
-    degree = graph.degrees.astype(float)
-    inside = degree + graph.triangles
-    reach = np.r_[0, np.cumsum(graph.degrees[graph.simple.indices])]
-    volume = degree + np.diff(reach[graph.simple.indptr])
+    shared = graph, graph.degrees.astype(np.float32)[:, None], names
+    return run.local.stack(_egonet_block, graph.node_count, *shared, size=2**15)
+
+
+def _egonet_block(block: slice, graph: Graph, degrees: Array, names: Sequence[str]) -> Array:
+    degree, triangles = graph.degrees[block].astype(float), graph.triangles[block]
+    starts, inside = graph.simple.indptr[block.start : block.stop + 1], degree + triangles
+    volume = degree + _exact_sums(starts, graph.simple.indices, degrees)[:, 0]
     statistics = {
         "degree": degree,
         "inside": inside,
@@ -20,7 +24,7 @@ def egonet_statistics(graph: Graph, names: Sequence[str]) -> Array:
         "volume": volume,
         "inside_share": inside / np.maximum(volume, 1),
         "outside_share": (volume - inside) / np.maximum(volume, 1),
-        "clustering": 2 * graph.triangles / np.maximum(degree * (degree - 1), 1),
+        "clustering": 2 * triangles / np.maximum(degree * (degree - 1), 1),
     }
     return np.stack([statistics[name] for name in names], axis=1, dtype=np.float32)
 
@@ -30,6 +34,11 @@ def aggregates(graph: Graph, parents: Array, run: Run, wanted: Array | None = No
     wanted = np.arange(2 * parents.shape[1]) if wanted is None else wanted
     shared = graph.simple.indptr, graph.simple.indices, np.ascontiguousarray(parents), wanted
     return run.stack(_aggregate_block, graph.node_count, *shared, size=4096)
+
+
+def joined(block: slice, parts: Sequence[Array], log: bool) -> Array:
+    rows = np.hstack([part[block] for part in parts])
+    return np.log1p(rows) if log else rows
 
 
 def _aggregate_block(
@@ -56,7 +65,9 @@ def _exact_sums(indptr: Array, indices: Array, values: Array) -> Array:
         for column in range(width):
             anchors[column] = 0
         for entry in range(start, stop):
-            other = indices[entry]
+            other, soon = indices[entry], indices[min(entry + 32, len(indices) - 1)]
+            prefetch(values, soon)
+            prefetch(values, soon + 1)  # the row may end in the next cache line
             for column in range(width):
                 anchors[column] = max(anchors[column], values[other, column])
         for column in range(width):

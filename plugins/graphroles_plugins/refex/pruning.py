@@ -6,12 +6,12 @@ from scipy.sparse.csgraph import connected_components
 from graphroles import Array, Graph, Run, State
 
 from . import Refex
-from .columns import aggregates, egonet_statistics
+from .columns import aggregates, egonet_statistics, joined
 
 
 def choose_columns(graph: Graph, options: Refex, run: Run) -> State:
     """For each round, the numbers of the candidates that survive."""
-    rounds = [egonet_statistics(graph, options.statistics)]
+    rounds = [egonet_statistics(graph, options.statistics, run)]
     chosen: State = {}
     for number in range(1, options.rounds + 1):
         candidates = aggregates(graph, rounds[-1], run)
@@ -23,8 +23,12 @@ def choose_columns(graph: Graph, options: Refex, run: Run) -> State:
         if not len(kept):
             break
         chosen[f"round{number}"] = kept
-        rounds.append(candidates.take(kept, axis=1))
+        rounds.append(run.local.stack(_kept_columns, len(candidates), candidates, kept))
     return chosen
+
+
+def _kept_columns(block: slice, candidates: Array, kept: Array) -> Array:
+    return candidates[block].take(kept, axis=1)
 
 
 def _uncorrelated(rounds: list[Array], candidates: Array, options: Refex, run: Run) -> Array:
@@ -43,15 +47,10 @@ def _uncorrelated(rounds: list[Array], candidates: Array, options: Refex, run: R
 
 def _correlations(parts: list[Array], log: bool, run: Run) -> Array:
     """Absolute Pearson correlations between all columns. A constant column's are zero."""
-
-    def rows(block: slice) -> Array:
-        joined = np.hstack([part[block] for part in parts])
-        return np.log1p(joined) if log else joined
-
-    origin, count = rows(slice(1)).astype(float), len(parts[0])
+    origin, count = joined(slice(1), parts, log).astype(float), len(parts[0])
 
     def moments(block: slice) -> tuple[Array, Array]:
-        shifted = rows(block) - origin
+        shifted = joined(block, parts, log) - origin
         return shifted.sum(axis=0), shifted.T @ shifted
 
     sums, products = map(sum, zip(*run.local.map(moments, count), strict=True))

@@ -1,14 +1,8 @@
 """Binning, and the fitted encoder in numpy: placing nodes needs no torch."""
 
 import numpy as np
-from scipy import sparse
 
-from graphroles import Array, Matrix, State
-
-
-def dense(features: Matrix) -> Array:
-    rows: Array = features.toarray() if sparse.issparse(features) else features
-    return rows
+from graphroles import Array, Matrix, State, dense
 
 
 def quantile_bins(rows: Array, weights: Array, count: int, binning: str) -> State:

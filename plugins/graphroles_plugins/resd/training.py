@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphroles import Array, Run, Sample, State
+from graphroles import Array, Run, Sample, State, dense
 
 from . import Vae
-from .encoding import binned, dense, quantile_bins
+from .encoding import binned, quantile_bins
 
 DEFAULT_WIDTH = 128
 

@@ -3,13 +3,12 @@
 import warnings
 
 import numpy as np
-from scipy import sparse
 from scipy.special import kl_div
 from sklearn.cluster import KMeans
 from sklearn.decomposition import non_negative_factorization
 from sklearn.exceptions import ConvergenceWarning
 
-from graphroles import Array, Run, Sample, State
+from graphroles import Array, Run, Sample, State, dense
 
 from . import Nmf
 
@@ -17,7 +16,7 @@ QUANTISED_VALUES = 4096
 
 
 def fit_factors(sample: Sample, options: Nmf, run: Run) -> State:
-    rows = sparse.csr_array(sample.features, dtype=float).toarray()
+    rows = dense(sample.features).astype(float)
     weights = np.sqrt(sample.weights) if options.balance else sample.weights
     floor = np.minimum(rows.min(axis=0), 0)  # other features than ReFeX may be negative
     scale = np.ones(rows.shape[1])

@@ -22,9 +22,9 @@ class Statistics(graphroles.Features):
         self, graph: graphroles.Graph, state: graphroles.State, run: graphroles.Run
     ) -> graphroles.Matrix:
         from .schema import schema_columns
-        from .shape import shape_columns, stacked
+        from .shape import signature_rows
 
-        return stacked([*shape_columns(graph, run), *schema_columns(graph, state, run)], run)
+        return signature_rows(graph, list(schema_columns(graph, state, run)), run)
 
     def memory(self, nodes: int, edges: int, dimensions: int) -> float:
         return nodes * 250

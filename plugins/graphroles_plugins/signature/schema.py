@@ -24,7 +24,6 @@ def fit_schema(graph: Graph, node_labels: bool) -> State:
 
 
 def schema_columns(graph: Graph, state: State, run: Run) -> Iterator[Columns]:
-    sides = [graph.sources, graph.indices] if graph.directed else [graph.sources]
     if graph.directed:
         yield from _direction_columns(graph, run)
     if usual := float(state["usual_weight"]):
@@ -32,7 +31,7 @@ def schema_columns(graph: Graph, state: State, run: Run) -> Iterator[Columns]:
             raise InputError("The model was fitted on weights. Give --weight for this graph too.")
         # float32 values add up exactly in float64, whatever their order.
         weights = np.minimum(np.asarray(graph.weights) / usual, 1e30).astype(np.float32)
-        for ends in sides:
+        for ends in _sides(graph):
             totals = np.bincount(ends, weights, graph.node_count)
             links = np.bincount(ends, minlength=graph.node_count)
             yield 0.75, np.log((totals + 1e-3) / (links + 1e-3)).astype(np.float32)
@@ -40,8 +39,8 @@ def schema_columns(graph: Graph, state: State, run: Run) -> Iterator[Columns]:
         types = np.zeros(len(graph.indices), int) if graph.types is None else graph.types
         shape = graph.node_count, max(len(graph.type_names), 1)
         ones = np.ones(len(types), np.float32)
-        counts = sparse.hstack([sparse.csr_array((ones, (ends, types)), shape) for ends in sides])
-        typed = counts.log1p() @ _directions(_typed_names(graph), state["types"])
+        counts = [sparse.csr_array((ones, (ends, types)), shape) for ends in _sides(graph)]
+        typed = sparse.hstack(counts).log1p() @ _directions(_typed_names(graph), state["types"])
         yield 1.0, typed
         yield 0.35, graph.neighbour_means(typed, run)
     if len(state["labels"]):
@@ -51,6 +50,10 @@ def schema_columns(graph: Graph, state: State, run: Run) -> Iterator[Columns]:
         labels = (carried.astype(float) @ _directions(names, state["labels"]))[codes]
         yield 6.0, labels.astype(np.float32)
         yield 1.5, graph.neighbour_means(labels, run)
+
+
+def _sides(graph: Graph) -> list[Array]:
+    return [graph.sources, graph.indices] if graph.directed else [graph.sources]
 
 
 def _direction_columns(graph: Graph, run: Run) -> Iterator[Columns]:
