@@ -8,7 +8,7 @@ import numpy as np
 
 from graphroles import Array, Run
 
-from .search import Found, compare, nothing
+from .search import Found, compare, rankings, unpacked
 
 TRAINING_ROWS_PER_CELL = 32
 
@@ -49,7 +49,7 @@ class Cells:
 
     def __call__(self, queries: Array, count: int, effort: int) -> Found:
         """A cell meets all its queries in one matrix product. faiss's own takes them one by one."""
-        asked, found = self.rows[queries], nothing(len(queries), count)
+        asked, ranked = self.rows[queries], rankings(len(queries), count)
         probes = min(max(effort * self.count // len(self.rows), 1), self.count)
         wanted = self._nearest_cells(asked, probes).T.ravel()
         visits = np.argsort(wanted, kind="stable")
@@ -57,8 +57,8 @@ class Cells:
         # First choices come first, so that most later candidates fail at a glance.
         for own in sorted(visits_by_cell, key=lambda own: own[0]):
             slots = own % len(queries)
-            compare(asked[slots], slots, self.rows, self.members[wanted[own[0]]], queries, found)
-        return found
+            compare(asked[slots], slots, self.rows, self.members[wanted[own[0]]], queries, ranked)
+        return unpacked(ranked)
 
     @_one_thread()
     def _nearest_cells(self, rows: Array, count: int) -> Array:

@@ -28,12 +28,14 @@ def similar_nodes(rows: Matrix, count: int, effort: int, run: Run) -> Matrix:
     members = np.random.default_rng(run.seed).permutation(np.flatnonzero(keys))
     if count < 1 or not len(members):
         return sparse.csr_array((size, size), dtype=np.float32)
-    members = members[np.argsort(firsts[group[members]], kind="stable")]
-    leaders, sizes = np.unique(firsts[group[members]], return_counts=True)
-    starts = np.r_[0, sizes.cumsum()]
-    groups, cosines = nearest(rows if len(leaders) == size else rows[leaders], count, effort, run)
-    chosen, weights = np.zeros((size, count), np.int32), np.zeros((size, count), np.float32)
-    _share_out(members, starts, groups, cosines, chosen, weights)
+    if len(members) == len(firsts) == size:
+        chosen, weights = nearest(rows, count, effort, run)
+    else:
+        members = members[np.argsort(firsts[group[members]], kind="stable")]
+        leaders, sizes = np.unique(firsts[group[members]], return_counts=True)
+        found = nearest(rows[leaders], count, effort, run)
+        chosen, weights = np.zeros((size, count), np.int32), np.zeros((size, count), np.float32)
+        _share_out(members, np.r_[0, sizes.cumsum()], *found, chosen, weights)
     indptr = np.arange(size + 1, dtype=sparse.get_index_dtype(maxval=chosen.size)) * count
     similar = sparse.csr_array((weights.ravel(), chosen.ravel(), indptr), shape=(size, size))
     similar.eliminate_zeros()

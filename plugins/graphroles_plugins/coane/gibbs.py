@@ -6,10 +6,11 @@ documents, so that the blocks of a batch can run in any order and on any number 
 
 import numpy as np
 
-from graphroles import Array, Run, kernel, uniform
+from graphroles import Array, Run, kernel, prefetch, uniform
 
 BATCHES = 4
 TOKENS_PER_BLOCK = 2**14
+AHEAD = 32  # words
 
 
 def add_documents(
@@ -38,18 +39,14 @@ def add_documents(
 def _recount(
     counts: Array, totals: Array, documents: Array, before: Array, now: Array, counted: bool
 ) -> None:
-    for document in range(len(documents)):
-        for place in range(documents.shape[1]):
-            word, old, new = (
-                documents[document, place],
-                before[document, place],
-                now[document, place],
-            )
-            if word >= 0:
-                counts[word, old] -= counted
-                totals[old] -= counted
-                counts[word, new] += 1
-                totals[new] += 1
+    words, olds, news = documents.ravel(), before.ravel(), now.ravel()
+    for place in range(len(words)):
+        prefetch(counts, words[min(place + AHEAD, len(words) - 1)])
+        if words[place] >= 0:
+            counts[words[place], olds[place]] -= counted
+            totals[olds[place]] -= counted
+            counts[words[place], news[place]] += 1
+            totals[news[place]] += 1
 
 
 @kernel
@@ -66,8 +63,10 @@ def _redraw(
     for document in range(len(documents)):
         for topic in range(width):
             own[topic] = 0
-        # All the words' rows are fetched first, so that their cache misses overlap.
-        filled = 0
+        filled, soon = 0, min(document + 1 + AHEAD // length, len(documents) - 1)
+        for place in range(length):
+            prefetch(counts, documents[soon, place])
+            prefetch(counts, documents[soon, place] + 1)  # the row may end in the next cache line
         while filled < length and documents[document, filled] >= 0:
             word, old = documents[document, filled], topics[document, filled]
             for topic in range(width):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from graphroles import Array, Matrix, Run, Walker, kernel
+from graphroles import Array, Matrix, Run, Walker, kernel, prefetch
 
 from . import Margin
 from .gibbs import add_documents
@@ -51,6 +51,7 @@ def _distances(indptr: Array, indices: Array, memberships: Array) -> Array:
     for node in range(len(memberships)):
         for entry in range(indptr[node], indptr[node + 1]):
             total = 0.0
+            prefetch(memberships, indices[min(entry + 32, len(indices) - 1)])
             for topic in range(memberships.shape[1]):
                 total += abs(memberships[node, topic] - memberships[indices[entry], topic])
             distances[entry] = total / 2
