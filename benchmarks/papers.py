@@ -15,7 +15,7 @@ import numpy as np
 
 import graphroles
 import protocol
-from graphroles.evaluation.links import thinned
+from graphroles.evaluation.links import LinkTest
 from graphroles.run import usable_cores
 
 ROLE_GRAPHS = ["brazil-airports", "europe-airports", "usa-airports", "actor"]
@@ -157,7 +157,7 @@ def _on_cora(method: str, measure: str) -> float:
     graph, classes = load("cora")
     if measure == "link AUC":
         return graphroles.evaluate(graph, None, [method], threads=1).scores[0].mean
-    graph = thinned(graph, 0.1, np.random.default_rng(0))
+    graph = _thinned(graph, 0.1)
     choices = {"tasks": ["classification"], "train": 0.7, "splits": 6, "threads": 1}
     scores = graphroles.evaluate(graph, classes, [method], **choices).scores
     return next(score.mean for score in scores if score.measure.startswith(measure))
@@ -165,8 +165,12 @@ def _on_cora(method: str, measure: str) -> float:
 
 def _with_fewer_links(method: str, share: str) -> float:
     graph, classes = load("cora")
-    graph = thinned(graph, _fraction(share), np.random.default_rng(0))
-    return _accuracy(method, graph, classes, train=0.5, splits=10)
+    return _accuracy(method, _thinned(graph, _fraction(share)), classes, train=0.5, splits=10)
+
+
+def _thinned(graph: graphroles.Graph, share: float) -> graphroles.Graph:
+    test = LinkTest.of(graph, share, np.random.default_rng(0))
+    return test.graph if test else graph
 
 
 def _as_in_paper(method: str, name: str) -> float:

@@ -34,7 +34,7 @@ def means(evaluation, measure):
 def test_a_role_method_beats_the_baseline_on_planted_roles():
     evaluation = evaluate(SHAPES, ROLES, ["rolx"], train=(0.3, 0.8), splits=3, rare="house a")
     assert list(evaluation.seconds) == ["rolx", "degree"]
-    for measure in ("accuracy at 30%", "macro-F1 at 80%", "precision@10 of house a"):
+    for measure in ("accuracy at 30%", "macro-F1 at 80%", "precision@10 of class house a"):
         found = means(evaluation, measure)
         assert found["rolx"] > 0.97 and found["degree"] < 0.9
     assert means(evaluation, "NMI")["rolx"] > 0.85

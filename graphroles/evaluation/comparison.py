@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..arrays import Array
 from ..errors import GraphRolesError, InputError, OptionError, suggest
 from ..graph import Graph, require_graph
 from ..method import Method
+from ..options import whole_number
 from ..pipeline import Job
 from ..progress import track
 from ..result import Result
@@ -28,6 +29,7 @@ from .links import LinkTest
 
 TASKS = ("classification", "neighbours", "clustering", "links")
 MAX_CLASSIFIED = 50_000
+AGREEMENTS = {"NMI": normalized_mutual_info_score, "ARI": adjusted_rand_score}
 
 Measured = tuple[str, str, float, float | None]
 
@@ -100,9 +102,8 @@ class Comparison:
             for share in shares:
                 if not isinstance(share, Real) or not 0 < float(share) < 1:
                     raise OptionError(f"{name} must be a share between 0 and 1, not {share!r}.")
-        for name, count in {"splits": self.splits, "neighbours": self.neighbours}.items():
-            if not isinstance(count, Integral) or not 1 <= int(count) <= 1000:
-                raise OptionError(f"{name} must be a whole number from 1 to 1000, not {count!r}.")
+        whole_number("splits", self.splits, 1, 1000)
+        whole_number("neighbours", self.neighbours, 1, 1000)
 
     @property
     def _needs_classes(self) -> bool:
@@ -193,17 +194,12 @@ class Comparison:
             rare = classes.rare(self.rare)
             vectors, members = result.vectors[classes.nodes], classes.codes == rare
             shares = scores.neighbour_precision(vectors, members, self.neighbours)
-            measure = f"precision@{self.neighbours} of {classes.names[rare]}"
+            measure = f"precision@{self.neighbours} of class {classes.names[rare]}"
             yield "neighbours", measure, *_summary(shares)
         if result.roles is not None:
             roles = result.roles[classes.nodes]
-            yield (
-                "clustering",
-                "NMI",
-                float(normalized_mutual_info_score(classes.codes, roles)),
-                None,
-            )
-            yield "clustering", "ARI", float(adjusted_rand_score(classes.codes, roles)), None
+            for measure, score in AGREEMENTS.items():
+                yield "clustering", measure, float(score(classes.codes, roles)), None
 
 
 def evaluate(

@@ -40,12 +40,6 @@ class LinkTest:
         )
 
 
-def thinned(graph: Graph, share: float, random: np.random.Generator) -> Graph:
-    """The graph without a random `share` of its links."""
-    links = random.permutation(_links(graph))
-    return _without(graph, links[: round(share * len(links))])
-
-
 def _links(graph: Graph) -> Array:
     simple = graph.simple
     once = (sources := simple.sources) < simple.indices

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     "--method",
     "methods",
     multiple=True,
-    help="Repeatable. NAME:option=value gives one its own options. [default: signature]",
+    help="Repeatable, or a,b,c. NAME:option=value gives one its options. [default: signature]",
 )
 @click.option(
     "--task",
@@ -70,6 +70,9 @@ def command(
         raise OptionError(
             f"{name} has a flag of its own. To set a method's, use --method NAME:{name}=..."
         )
+    choices["methods"] = [
+        name for each in choices["methods"] for name in ([each] if ":" in each else each.split(","))
+    ]
     comparison = Comparison.plan(**choices, **options)
     properties = [] if target is None else [target]
     with source.open(properties, comparison.admit, choices["threads"]) as (graph, _):
