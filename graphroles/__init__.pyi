@@ -3,7 +3,10 @@ from .arrays import Array as Array
 from .arrays import Matrix as Matrix
 from .arrays import State as State
 from .arrays import dense as dense
+from .database.load import load_files as load_files
+from .database.members import members as members
 from .database.read import read_neo4j as read_neo4j
+from .database.similar import similar as similar
 from .database.write import write_neo4j as write_neo4j
 from .errors import DatabaseError as DatabaseError
 from .errors import GraphRolesError as GraphRolesError

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from time import perf_counter
 from traceback import walk_tb
 from typing import Any
 
@@ -17,7 +16,7 @@ from .arrays import Array, Matrix, State, dense
 from .errors import GraphRolesError, PluginError
 from .graph import Graph
 from .method import DEFAULT_WALK_WIDTH, Recipe
-from .progress import track
+from .progress import timed
 from .run import Run
 from .sampling import Groups, Sample, strata
 from .stages import FeatureEncoder, Stage, WalkEncoder, Walks
@@ -75,14 +74,6 @@ class Embedding:
 
 
 @contextmanager
-def timed(seconds: dict[str, float], name: str, label: str = "") -> Iterator[None]:
-    start = perf_counter()
-    with track(label):
-        yield
-    seconds[name] = seconds.get(name, 0) + perf_counter() - start
-
-
-@contextmanager
 def blamed(stage: Stage) -> Iterator[None]:
     """Name the plugin whose code failed, and its last line to run."""
     try:
@@ -110,12 +101,12 @@ def compute_embedding(
     fitted: dict[str, State] | None = None,
 ) -> Embedding:
     """Embed `nodes`, with the whole graph as context. `fitted` is a saved model's states."""
-    if not recipe.structural and (order := _order_by_id(graph.ids)) is not None:
-        # These stages see node numbers, which must not depend on the order that rows came in.
-        graph, nodes = graph.reordered(order), np.argsort(order)[nodes]
     with timed(seconds, "features", "Triangles and cores"):
         graph.survey(run)
         kinds = strata(graph, run)[nodes]
+    if not recipe.structural and (order := _order_by_id(graph.ids)) is not None:
+        # These stages see node numbers, which must not depend on the order that rows came in.
+        graph, nodes = graph.reordered(order), np.argsort(order)[nodes]
     states = dict(fitted or {})
     features = None
     if stage := recipe.features:

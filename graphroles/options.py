@@ -1,6 +1,7 @@
 """A stage's options: declared, documented and checked in one place."""
 
 from dataclasses import Field, field, fields
+from numbers import Integral
 from typing import Annotated, Any, TypeVar, get_type_hints
 
 from .errors import OptionError
@@ -39,3 +40,9 @@ def checked(stage: Any, name: str, value: Any) -> Any:
     except pydantic.ValidationError as error:
         reason = error.errors()[0]["msg"].replace("Input", "it", 1)
         raise OptionError(f"The option {name} can't be {value!r}: {reason}.") from None
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise OptionError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
+    return int(value)

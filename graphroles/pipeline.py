@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .arrays import Array
-from .embedding import compute_embedding, timed
+from .embedding import compute_embedding
 from .errors import InputError, OptionError, PluginError, suggest
 from .graph import Graph, require_graph
 from .memory import LIBRARIES, peak_memory, require_memory, working_memory
 from .method import DEFAULT_METHOD, Method, Recipe, resolve
 from .model import Model
+from .options import whole_number
+from .progress import timed
 from .result import Result
 from .roles.records import Previous
 from .run import Run, usable_cores
@@ -58,11 +59,13 @@ class Job:
             stage.check()
         dimensions = recipe.method.dimensions if dimensions is None else dimensions
         if roles not in ("auto", "none", None):
-            roles = _whole("roles (unless auto or none)", roles, 1, MAX_ROLES)
+            roles = whole_number("roles (unless auto or none)", roles, 1, MAX_ROLES)
+        if dimensions is not None:
+            dimensions = whole_number("dimensions", dimensions, 1, MAX_DIMENSIONS)
         run = Run(
-            None if dimensions is None else _whole("dimensions", dimensions, 1, MAX_DIMENSIONS),
-            _whole("seed", seed, 0, 2**32 - 1),
-            usable_cores() if threads is None else _whole("threads", threads, 1, 1024),
+            dimensions,
+            whole_number("seed", seed, 0, 2**32 - 1),
+            usable_cores() if threads is None else whole_number("threads", threads, 1, 1024),
             _connect(scheduler, recipe),
         )
         return cls(recipe, run, None if roles == "none" else roles, model)
@@ -155,12 +158,6 @@ def embed(
         **options,
     )
     return job.execute(graph, write_label, previous.carried_to(graph) if previous else None)
-
-
-def _whole(name: str, value: Any, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise OptionError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
-    return int(value)
 
 
 def _connect(scheduler: str | None, recipe: Recipe) -> Any:

@@ -79,6 +79,13 @@ class Run:
             list(self.map(lambda b: keep(b, work(b, *shared)), count, size=size, label=label))
         return whole.get("rows", np.empty(0))
 
+    def steps(self, count: int, label: str) -> Iterator[int]:
+        """`range(count)` with a progress bar, for a loop that can't be shared among threads."""
+        with track(label, count) as advance:
+            for step in range(count):
+                yield step
+                advance(1)
+
     def _map_threads(
         self, work: Callable[..., T], blocks: list[slice], shared: tuple[Any, ...]
     ) -> Generator[T, None, None]:

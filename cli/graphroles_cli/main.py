@@ -11,6 +11,7 @@ COMMANDS = {
     "demo": "Try it all on a generated payments graph in a local Neo4j.",
     "embed": "Read a graph, find its roles and write them back.",
     "roles": "Describe the roles that are stored in the database.",
+    "members": "List the nodes of a role, the outliers, or those that changed role.",
     "similar": "List the look-alikes of a node.",
     "report": "Write an HTML report of the roles.",
     "evaluate": "Compare methods on a known label.",

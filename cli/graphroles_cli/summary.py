@@ -78,13 +78,10 @@ def _say_counts(heading: str, counts: Any) -> None:
 
 
 def _example(result: Result, prefix: str) -> str:
-    from graphroles.database.names import Properties, quote
+    from graphroles.database.names import Properties, readable
 
-    def named(name: str) -> str:
-        return "n." + (name if name.isascii() and name.isidentifier() else quote(name))
-
-    names = Properties.of(prefix)
-    match = f"MATCH (n) WHERE {named(names.run)} IS NOT NULL"
+    names = Properties(*map(readable, Properties.of(prefix)))
+    match = f"MATCH (n) WHERE n.{names.run} IS NOT NULL"
     if result.assignment is None:
-        return f"{match} RETURN {named(names.embedding)} LIMIT 5"
-    return f"{match} RETURN {named(names.role_name)} AS role, count(*) AS nodes ORDER BY nodes DESC"
+        return f"{match} RETURN n.{names.embedding} LIMIT 5"
+    return f"{match} RETURN n.{names.role_name} AS role, count(*) AS nodes ORDER BY nodes DESC"

@@ -1,12 +1,12 @@
 """Work on many nodes, in transactions that the server has the memory and the patience for."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..arrays import Array
 from ..run import Run
 from . import tuning
-from .connection import TooLargeError
+from .connection import Database, TooLargeError
 
 T = TypeVar("T")
 
@@ -27,3 +27,13 @@ def in_batches(work: Callable[[Array], T], rows: Array, size: int, label: str = 
     run = Run(threads=tuning.READERS)
     for results in run.map(lambda b: shrinking(work, rows[b]), len(rows), size=size, label=label):
         yield from results
+
+
+def in_parts(db: Database, scan: str, **parameters: Any) -> list[Any]:
+    """The rows of a scan that takes one of `$parts` parts. A server gives a statement one core."""
+
+    def read(part: slice) -> list[Any]:
+        return db.read(scan, parts=tuning.READERS, part=part.start, **parameters)
+
+    parts = Run(threads=tuning.READERS).map(read, tuning.READERS, size=1)
+    return [row for rows in parts for row in rows]

@@ -1,4 +1,4 @@
-"""The statements that read graphs and keep results. Batch sizes are in `tuning`.
+"""Every statement that we send. Batch sizes are in `tuning`.
 
 Bulk data moves as lists, since the driver's cost is per record. Nodes are found by `id()`, which
 is a seek and needs no index; `Origin` makes sure that an id still means the same node.
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 RUN = quote(RUN_LABEL)
 EACH_NODE = "UNWIND $ids AS i MATCH (n) WHERE id(n) = i"
 EACH_ROW = "UNWIND range(0, size($ids) - 1) AS i MATCH (n) WHERE id(n) = $ids[i]"
+IN_PART = "id(n) % $parts = $part"
 
 STORE = "CALL db.info() YIELD id, name"
 LABELS = "CALL db.labels() YIELD label RETURN collect(label)"
@@ -48,22 +49,27 @@ def node_extent(labels: Sequence[str]) -> str:
 
 
 def node_ids(labels: Sequence[str]) -> str:
-    return f"MATCH (n{any_of(labels)}) WHERE id(n) % $parts = $part RETURN collect(id(n))"
+    return f"MATCH (n{any_of(labels)}) WHERE {IN_PART} RETURN collect(id(n))"
+
+
+def _key_values(keys: Sequence[Key]) -> list[str]:
+    return [
+        f"CASE WHEN n:{quote(label)} THEN n.{quote(name)} END" if label else f"n.{quote(name)}"
+        for label, name in keys
+    ]
+
+
+def _name(keys: Sequence[Key]) -> str:
+    return f"coalesce({', '.join([*_key_values(keys), 'elementId(n)'])})"
 
 
 def nodes(labels: Sequence[str], keys: Sequence[Key]) -> str:
     """For each set of labels: the nodes' ids, which key names each (or -1), and the names."""
-    values = [
-        f"CASE WHEN n:{quote(key.label)} THEN n.{quote(key.property)} END"
-        if key.label
-        else f"n.{quote(key.property)}"
-        for key in keys
-    ]
-    cases = " ".join(f"WHEN {value} IS NOT NULL THEN {place}" for place, value in enumerate(values))
+    values = enumerate(_key_values(keys))
+    cases = " ".join(f"WHEN {value} IS NOT NULL THEN {place}" for place, value in values)
     which = f"CASE {cases} ELSE -1 END" if keys else "-1"
-    name = f"coalesce({', '.join([*values, 'elementId(n)'])})"
     return f"""{EACH_NODE} AND {selected(labels)}
-        RETURN labels(n), collect(i), collect({which}), collect({name})"""
+        RETURN labels(n), collect(i), collect({which}), collect({_name(keys)})"""
 
 
 def node_properties(names: Sequence[str]) -> str:
@@ -179,7 +185,7 @@ def _other_runs(names: Properties) -> str:
 
 
 def count_other_runs(labels: Sequence[str], names: Properties) -> str:
-    return f"MATCH (n{any_of(labels)}) WHERE {_other_runs(names)} RETURN count(n)"
+    return f"MATCH (n{any_of(labels)}) WHERE {IN_PART} AND {_other_runs(names)} RETURN count(n)"
 
 
 def stale_ids(names: Properties) -> str:
@@ -245,6 +251,102 @@ NEAREST_BY_INDEX = """
 
 
 def nearest_by_scan(labels: Sequence[str], names: Properties) -> str:
-    return f"""MATCH (n{any_of(labels)}) WHERE n.{quote(names.run)} = $run
+    return f"""MATCH (n{any_of(labels)}) WHERE {IN_PART} AND n.{quote(names.run)} = $run
         WITH id(n) AS id, vector.similarity.euclidean(n.{quote(names.embedding)}, $vector) AS score
         WHERE score IS NOT NULL RETURN id ORDER BY score DESC, id LIMIT $count"""
+
+
+# Members of roles, and the excerpt for a report
+
+LUCK = "(id(n) % 1000003 * 618037 % 1000003) / 1000003.0"
+"""Spreads ids evenly from 0 to 1, and the same way each time."""
+
+
+def _written(labels: Sequence[str], names: Properties) -> str:
+    return f"MATCH (n{any_of(labels)}) WHERE n.{quote(names.run)} = $run"
+
+
+def _score(names: Properties) -> str:
+    return f"toFloatOrNull(n.{quote(names.outlier_score)})"
+
+
+def _members(labels: Sequence[str], names: Properties) -> str:
+    return f"""{_written(labels, names)} AND ($role IS NULL OR n.{quote(names.role)} = $role)
+        AND (NOT $changed OR n.{quote(names.previous_role)} IS NOT NULL)
+        AND {_score(names)} IS NOT NULL"""
+
+
+def count_members(labels: Sequence[str], names: Properties) -> str:
+    return f"{_members(labels, names)} RETURN count(n)"
+
+
+def ranked_members(labels: Sequence[str], names: Properties, outliers: bool) -> str:
+    order = f"{_score(names)} {'DESC' if outliers else 'ASC'}, id(n)"
+    return f"{_members(labels, names)} RETURN id(n) ORDER BY {order} LIMIT $count"
+
+
+def sample(labels: Sequence[str], names: Properties, keys: Sequence[Key]) -> str:
+    """About `$rates[role]` of each role's nodes, and those that `$typical` names."""
+    return f"""{_written(labels, names)}
+        AND ({LUCK} < $rates[toIntegerOrNull(n.{quote(names.role)})]
+        OR toStringOrNull({_name(keys)}) IN $typical) RETURN id(n) ORDER BY id(n)"""
+
+
+def named_roles(names: Properties, keys: Sequence[Key]) -> str:
+    return f"""{EACH_NODE} RETURN i, {_name(keys)}, labels(n), CASE WHEN n.{quote(names.run)} = $run
+        THEN [n.{quote(names.role)}, {_score(names)}] ELSE [null, null] END"""
+
+
+def vectors(names: Properties) -> str:
+    return f"{EACH_NODE} RETURN i, n.{quote(names.embedding)}"
+
+
+def neighbours(labels: Sequence[str], types: Sequence[str], counted: bool) -> str:
+    found = "count(DISTINCT n)" if counted else "DISTINCT id(n) LIMIT $most"
+    return f"""MATCH (a)-[{any_of(types)}]-(n) WHERE id(a) = $id AND n <> a AND {selected(labels)}
+        RETURN {found}"""
+
+
+def links_among(types: Sequence[str]) -> str:
+    return f"""{EACH_NODE} MATCH (n)-[r{any_of(types)}]->(m) WHERE id(m) IN $ids AND m <> n
+        RETURN DISTINCT i, id(m), type(r)"""
+
+
+# Loading files. The values of the properties come as the lists $p0, $p1 and so on.
+
+RELATIONSHIP = "MATCH (a)-[r]->(b) WHERE id(r) = $id RETURN id(a), id(b), type(r)"
+
+
+def id_that_is_not_text(label: str) -> str:
+    return f"MATCH (n:{quote(label)}) WHERE NOT n.id IS :: STRING RETURN n.id LIMIT 1"
+
+
+def constrain_id(label: str) -> str:
+    return f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{quote(label)}) REQUIRE n.id IS UNIQUE"
+
+
+def merge_nodes(labels: Sequence[str], properties: Sequence[str]) -> str:
+    """The first label identifies the nodes. An empty cell leaves a stored value as it is."""
+    first, *others = map(quote, labels)
+    settings = [f"n:{label}" for label in others]
+    for place, name in enumerate(map(quote, properties)):
+        settings.append(f"n.{name} = coalesce($p{place}[i], n.{name})")
+    return f"""UNWIND range(0, size($keys) - 1) AS i MERGE (n:{first} {{id: $keys[i]}})
+        {"SET " + ", ".join(settings) if settings else ""} RETURN collect(i), collect(id(n))"""
+
+
+def stored_relationships(kind: str, properties: Sequence[str]) -> str:
+    """One part of those that leave `$ids`: sources, targets, and a list for each property."""
+    values = (f", [r IN found | r.{quote(name)}] AS p{at}" for at, name in enumerate(properties))
+    return f"""{EACH_NODE} MATCH (n)-[r:{quote(kind)}]->(m) WHERE id(r) % $parts = $part
+        WITH collect(i) AS sources, collect(id(m)) AS targets, collect(r) AS found
+        RETURN sources, targets{"".join(values)}"""
+
+
+def create_relationships(kind: str, properties: Sequence[str]) -> str:
+    """Returns their number, and the id of the first."""
+    values = ", ".join(f"{quote(name)}: $p{place}[i]" for place, name in enumerate(properties))
+    return f"""UNWIND range(0, size($sources) - 1) AS i
+        MATCH (a) WHERE id(a) = $sources[i] MATCH (b) WHERE id(b) = $targets[i]
+        CREATE (a)-[r:{quote(kind)} {{{values}}}]->(b)
+        RETURN count(r), max(CASE i WHEN 0 THEN id(r) END)"""

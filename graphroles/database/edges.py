@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from .selection import Selection
 
 if TYPE_CHECKING:
     from neo4j import Transaction
+
+T = TypeVar("T")
 
 COUNTED_EXACTLY = 1_000_000
 
@@ -107,15 +109,18 @@ def _pieces(ids: Array, degrees: Array, limit: int) -> Iterator[tuple[Array, int
 
 
 def _read_parts(db: Database, statement: str, count: int, **parameters: Any) -> list[Chunk]:
-    """The `count` rows of a statement that returns one of `$parts` parts at a time."""
+    return read_parts(db, statement, count, lambda row: Chunk.of(*row), **parameters)
+
+
+def read_parts(
+    db: Database, statement: str, count: int, pack: Callable[[Any], T], **parameters: Any
+) -> list[T]:
+    """The records of a statement that collects one of `$parts` parts of about `count` rows."""
     parts = ceil(count / tuning.EDGES_PER_READ) | 1  # odd, as ids often advance in even steps
     while True:
         try:
-            return [
-                Chunk.of(*row)
-                for part in range(parts)
-                for row in db.read(statement, parts=parts, part=part, **parameters)
-            ]
+            reads = (db.read(statement, parts=parts, part=n, **parameters) for n in range(parts))
+            return [pack(record) for records in reads for record in records]
         except TooLargeError:
             if parts > tuning.MOST_PARTS:
                 raise

@@ -27,15 +27,13 @@ from . import cypher
 from .batches import in_batches
 from .bookkeeping import StoredRun, load_record
 from .connection import Database
-from .names import Properties, quote
+from .names import Properties
 from .stored import stored_run
 
 if TYPE_CHECKING:
     from neo4j import Driver
 
 VECTORS_PER_READ = 250
-LUCK = "(id(n) % 1000003 * 618037 % 1000003) / 1000003.0"
-"""Spreads ids evenly from 0 to 1, and the same way each time."""
 
 
 @dataclass(frozen=True)
@@ -43,49 +41,30 @@ class _Source:
     db: Database
     record: StoredRun
 
-    def value(self, field: str) -> str:
-        return f"n.{quote(getattr(Properties.of(self.record.prefix), field))}"
-
     @property
-    def written(self) -> str:
-        return f"MATCH (n{cypher.any_of(self.record.labels)}) WHERE {self.value('run')} = $run"
-
-    @property
-    def name(self) -> str:
-        values = [
-            f"CASE WHEN n:{quote(label)} THEN n.{quote(name)} END" if label else f"n.{quote(name)}"
-            for label, name in self.record.keys
-        ]
-        return f"coalesce({', '.join([*values, 'elementId(n)'])})"
-
-    @property
-    def types(self) -> str:
-        return cypher.any_of(self.record.selection.types)
+    def names(self) -> Properties:
+        return Properties.of(self.record.prefix)
 
     def read(self, query: str, **parameters: Any) -> list[Any]:
         return self.db.read(query, run=self.record.run, **parameters)
 
     def members(self, nodes: Sequence[int]) -> dict[int, Member]:
-        run, role, score = map(self.value, ("run", "role", "outlier_score"))
-        query = f"""{cypher.EACH_NODE} RETURN i, {self.name}, labels(n),
-            CASE WHEN {run} = $run THEN [{role}, toFloatOrNull({score})] ELSE [null, null] END"""
+        query = cypher.named_roles(self.names, self.record.keys)
         return {
             node: Member(str(name), tuple(labels), *found)
             for node, name, labels, found in self.read(query, ids=list(nodes))
         }
 
     def neighbours(self, node: int, most: int) -> tuple[int, list[int]]:
-        selected = cypher.selected(self.record.selection.labels)
-        around = f"MATCH (a)-[{self.types}]-(n) WHERE id(a) = $id AND n <> a AND {selected}"
-        some = self.read(f"{around} RETURN DISTINCT id(n) LIMIT $most", id=node, most=most)
+        chosen = self.record.selection.labels, self.record.selection.types
+        some = self.read(cypher.neighbours(*chosen, counted=False), id=node, most=most)
         count = len(some)
         if count == most == NEIGHBOURS_SEEN:
-            count = self.read(f"{around} RETURN count(DISTINCT n)", id=node)[0][0]
+            count = self.read(cypher.neighbours(*chosen, counted=True), id=node)[0][0]
         return count, [other for (other,) in some]
 
     def links(self, nodes: Sequence[int]) -> list[Link]:
-        query = f"""{cypher.EACH_NODE} MATCH (n)-[r{self.types}]->(m) WHERE id(m) IN $ids AND m <> n
-            RETURN DISTINCT i, id(m), type(r)"""
+        query = cypher.links_among(self.record.selection.types)
         return [Link(*row) for row in self.read(query, ids=list(nodes))]
 
     def sample(self) -> list[int]:
@@ -95,19 +74,16 @@ class _Source:
         rates = np.zeros(self.record.next_number)
         rates[[role.number for role in profiles]] = quotas(sizes, MAP_POINTS) / sizes
         typical = [name for role in profiles for name in _spellings(role.typical[0])]
-        query = f"""{self.written} AND ({LUCK} < $rates[toIntegerOrNull({self.value("role")})]
-            OR toStringOrNull({self.name}) IN $typical) RETURN id(n) ORDER BY id(n)"""
+        query = cypher.sample(self.record.labels, self.names, self.record.keys)
         return [node for (node,) in self.read(query, rates=rates, typical=typical)]
 
     def outliers(self) -> list[int]:
-        score = f"toFloatOrNull({self.value('outlier_score')})"
-        query = f"""{self.written} AND {score} IS NOT NULL
-            RETURN id(n) ORDER BY {score} DESC, id(n) LIMIT $most"""
-        return [node for (node,) in self.read(query, most=OUTLIERS)]
+        query = cypher.ranked_members(self.record.labels, self.names, outliers=True)
+        return [node for (node,) in self.read(query, count=OUTLIERS, role=None, changed=False)]
 
     def vectors(self, nodes: Sequence[int]) -> dict[int, list[float]]:
         """Of the nodes that still have a whole one."""
-        query = f"{cypher.EACH_NODE} RETURN i, {self.value('embedding')}"
+        query = cypher.vectors(self.names)
         batches = in_batches(
             lambda ids: self.read(query, ids=ids), np.array(nodes), VECTORS_PER_READ
         )

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ from ..progress import track
 from . import cypher
 from .batches import in_batches, shrinking
 from .connection import Database
+from .edges import read_parts
 from .guard import Guard
 from .keys import Key, constrained_keys
 from .names import RUN_LABEL, quote
@@ -29,8 +31,6 @@ if TYPE_CHECKING:
 NODES_PER_BATCH = 10_000
 RELATIONSHIPS_PER_BATCH = 25_000
 BYTES_PER_BATCH = 2**22
-
-STILL_THERE = "MATCH (a)-[r]->(b) WHERE id(r) = $id RETURN id(a), id(b), type(r)"
 
 
 @dataclass(frozen=True)
@@ -91,15 +91,14 @@ def _check_names(groups: Sequence[Rows], kinds: Sequence[Rows]) -> None:
 
 def _constrain(db: Database, labels: Sequence[str]) -> None:
     for label in labels:
-        odd = f"MATCH (n:{quote(label)}) WHERE NOT n.id IS :: STRING RETURN n.id LIMIT 1"
-        for (value,) in db.read(odd):
+        for (value,) in db.read(cypher.id_that_is_not_text(label)):
             raise DatabaseError(
                 f"A node with the label {label!r} has the id {value!r:.60}, which isn't text, so "
                 "loading would double it. Choose another --label."
             )
     known = constrained_keys(db, labels)
     for label in (label for label in labels if Key(label, "id") not in known):
-        db.write(f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{quote(label)}) REQUIRE n.id IS UNIQUE")
+        db.write(cypher.constrain_id(label))
 
 
 def _batch_size(rows: Rows, most: int) -> int:
@@ -113,13 +112,8 @@ def _parameters(rows: Rows, batch: Array) -> dict[str, Array]:
 
 
 def _merge_nodes(db: Database, group: Rows, ids: Array) -> int:
-    """Fill in `ids`, and count the new nodes. An empty cell leaves a stored value as it is."""
-    first, *others = map(quote, group.names)
-    properties = enumerate(map(quote, group.properties.column_names))
-    settings = [f"n:{label}" for label in others]
-    settings += [f"n.{name} = coalesce($p{place}[i], n.{name})" for place, name in properties]
-    statement = f"""UNWIND range(0, size($keys) - 1) AS i MERGE (n:{first} {{id: $keys[i]}})
-        {"SET " + ", ".join(settings) if settings else ""} RETURN collect(i), collect(id(n))"""
+    """Fill in `ids`, and count the new nodes."""
+    statement = cypher.merge_nodes(group.names, group.properties.column_names)
     keys, places = group.key("id"), group.key("place")
 
     def merge(batch: Array, tx: Transaction) -> int:
@@ -162,19 +156,20 @@ def _whole_sources(sources: Array, size: int) -> Iterator[Array]:
 
 def _not_stored(db: Database, kind: Rows, rows: Array, sources: Array, targets: Array) -> Array:
     """A stored relationship stands for one row with its ends and values, so parallel rows stay."""
-    values = "".join(f", r.{quote(name)}" for name in kind.properties.column_names)
-    statement = f"""{cypher.EACH_NODE} MATCH (n)-[r:{quote(kind.names[0])}]->(m)
-        RETURN i, id(m){values}"""
-    stored = db.transact(
-        lambda tx: Counter(map(_comparable, tx.run(statement, ids=np.unique(sources))))
-    )
-    wanted = zip(sources.tolist(), targets.tolist(), *kind.values(rows), strict=True)
+    statement = cypher.stored_relationships(kind.names[0], kind.properties.column_names)
+    parts = read_parts(db, statement, len(rows), _as_rows, ids=np.unique(sources))
+    stored = Counter(chain.from_iterable(parts))
     missing = np.empty(len(rows), bool)
-    for place, row in enumerate(map(_comparable, wanted)):
+    for place, row in enumerate(_as_rows([sources.tolist(), targets.tolist(), *kind.values(rows)])):
         stored[row] -= 1
         missing[place] = stored[row] < 0
     absent: Array = rows[missing]
     return absent
+
+
+def _as_rows(columns: Sequence[list[Any]]) -> Iterator[tuple[Any, ...]]:
+    sources, targets, *values = columns
+    return zip(sources, targets, *(map(_comparable, each) for each in values), strict=True)
 
 
 def _comparable(value: Any) -> Any:
@@ -188,18 +183,13 @@ def _comparable(value: Any) -> Any:
 def _create(
     db: Database, guard: Guard, kind: Rows, batch: Array, sources: Array, targets: Array
 ) -> int:
-    properties = enumerate(map(quote, kind.properties.column_names))
-    values = ", ".join(f"{name}: $p{place}[i]" for place, name in properties)
-    statement = f"""UNWIND range(0, size($sources) - 1) AS i
-        MATCH (a) WHERE id(a) = $sources[i] MATCH (b) WHERE id(b) = $targets[i]
-        CREATE (a)-[r:{quote(kind.names[0])} {{{values}}}]->(b)
-        RETURN count(r), max(CASE i WHEN 0 THEN id(r) END)"""
+    statement = cypher.create_relationships(kind.names[0], kind.properties.column_names)
     first, witness = [int(sources[0]), int(targets[0]), kind.names[0]], None
 
     def create(tx: Transaction) -> int:
         nonlocal witness
         # If only the answer to our commit was lost, doing it again would double the batch.
-        if witness is not None and tx.run(STILL_THERE, id=witness).values() == [first]:
+        if witness is not None and tx.run(cypher.RELATIONSHIP, id=witness).values() == [first]:
             return len(batch)
         result = tx.run(statement, _parameters(kind, batch), sources=sources, targets=targets)
         count, witness = result.single(strict=True)

@@ -19,6 +19,11 @@ def quote(name: str) -> str:
     return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
 
 
+def readable(name: str) -> str:
+    """`quote`, for queries that people read: a plain name goes without backticks."""
+    return name if name.isascii() and name.isidentifier() else quote(name)
+
+
 class Properties(NamedTuple):
     """The node properties of one prefix."""
 

@@ -89,12 +89,12 @@ def _read(
     guard: Guard,
 ) -> Graph:
     known = [label for label in db.read(cypher.LABELS)[0][0] if label != RUN_LABEL]
-    _check_names("label", selection.labels, known)
-    _check_names("relationship type", selection.types, db.read(cypher.TYPES)[0][0])
+    check_names("label", selection.labels, known)
+    check_names("relationship type", selection.types, db.read(cypher.TYPES)[0][0])
     given = parse_keys(given_keys, known)
     wanted = [*selection.attributes, *selection.text, *properties, *(k.property for k in given)]
     wanted += [selection.weight] if selection.weight else []
-    _check_names("property", wanted, db.read(cypher.PROPERTY_KEYS)[0][0])
+    check_names("property", wanted, db.read(cypher.PROPERTY_KEYS)[0][0])
     keys = list(dict.fromkeys(given + constrained_keys(db, selection.labels)))
 
     fetch = _by_pattern if selection.query is None else _by_query
@@ -160,7 +160,7 @@ def _by_query(
     return read_nodes(db, np.unique(ends[ends >= 0]), (), keys, "Reading nodes"), chunks
 
 
-def _check_names(kind: str, names: Iterable[str], known: Sequence[str]) -> None:
+def check_names(kind: str, names: Iterable[str], known: Sequence[str]) -> None:
     for name in names:
         if name not in known:
             raise InputError(f"The database has no {kind} {name!r}. {suggest(name, known)}")

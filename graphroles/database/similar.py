@@ -1,31 +1,32 @@
-"""The look-alikes of one node, from the vectors that are stored."""
+"""The look-alikes of some nodes, from the vectors that are stored."""
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from ..arrays import Array
-from ..errors import InputError, OptionError, suggest
+from ..errors import InputError
+from ..options import whole_number
 from . import cypher
+from .batches import in_parts
 from .bookkeeping import StoredRun
 from .connection import Database
 from .indexes import vector_indexes
 from .keys import Key, constrained_keys, parse_keys
+from .members import MOST_LISTED, StoredNode, describe, known_properties
 from .names import Properties
-from .nodes import read_nodes, read_properties
+from .read import check_names
 from .selection import as_names
 from .stored import stored_run
 
 if TYPE_CHECKING:
     from neo4j import Driver
 
-MOST_RESULTS = 10_000
 SPARE_CANDIDATES = 100
 """An index is approximate, so it is asked for more, and the exact distances decide."""
 CROWD = 32
@@ -33,54 +34,52 @@ CROWD = 32
 
 
 @dataclass(frozen=True)
-class StoredNode:
-    key: Any
-    """The value of its key, or else its element id."""
-    labels: tuple[str, ...]
-    role: int | None
-    role_name: str | None
+class LookAlike(StoredNode):
     distance: float
+    like: Any
+    """The key of the given node that it is nearest to."""
 
 
 @dataclass(frozen=True)
 class LookAlikes:
     prefix: str
-    node: StoredNode
-    nearest: list[StoredNode]
+    nodes: list[StoredNode]
+    """Those that were given."""
+    nearest: list[LookAlike]
     used_index: bool
 
 
 def similar(
     driver: Driver | Database,
-    node: Any,
-    *,
+    *nodes: Any,
     prefix: str | None = None,
     count: int = 10,
     label: str | None = None,
     key: str | Iterable[str] | None = None,
+    properties: str | Iterable[str] = (),
 ) -> LookAlikes:
-    """The `count` nodes whose vectors are nearest to that of `node`, a key's value or element id.
+    """The `count` others whose vectors are nearest to any of `nodes`: keys' values or element ids.
 
     `label` keeps the search for both to one label. `key` defaults to the keys of the run.
     """
-    if not 1 <= count <= MOST_RESULTS:
-        raise OptionError(f"The count must be from 1 to {MOST_RESULTS:,}, not {count}.")
+    whole_number("The number to list", count, 1, MOST_LISTED)
     db = Database.of(driver)
     db.identify()
     record = stored_run(db, prefix)
-    known = db.read(cypher.LABELS)[0][0]
-    if label is not None and label not in known:
-        raise InputError(f"The database has no label {label!r}. {suggest(label, known)}")
-    keys = parse_keys(as_names(key), known) or [*record.keys, *constrained_keys(db, record.labels)]
-    search = _Search(db, record, list(dict.fromkeys(keys)), label)
-    place, vector = search.find(str(node))
-    indexed = search.by_index(vector, count + 1)
-    found = search.describe([place, *indexed], vector)
-    if not (used_index := _is_sound(found, place in indexed, count)):
-        found = search.describe([place, *search.by_scan(vector, count + 1)], vector)
-    itself = found.pop(place)
-    nearest = sorted(found.values(), key=lambda each: each.distance)[:count]
-    return LookAlikes(record.prefix, itself, nearest, used_index)
+    labels = db.read(cypher.LABELS)[0][0]
+    check_names("label", as_names(label), labels)
+    given = parse_keys(as_names(key), labels)
+    known_properties(db, [each.property for each in given])
+    keys = list(dict.fromkeys(given or [*record.keys, *constrained_keys(db, record.labels)]))
+    search = _Search(db, record, keys, label, known_properties(db, properties))
+    known = dict(search.find(str(node)) for node in nodes)
+    answers = [search.around(node, *known[node], count + len(known)) for node in known]
+    others = (pair for found, _ in answers for pair in found.items() if pair[0] not in known)
+    nearest: dict[int, LookAlike] = {}
+    for node, each in sorted(others, key=lambda pair: pair[1].distance):
+        nearest.setdefault(node, each)
+    listed, used_index = list(nearest.values())[:count], all(used for _, used in answers)
+    return LookAlikes(record.prefix, [node for node, _ in known.values()], listed, used_index)
 
 
 @dataclass(frozen=True)
@@ -89,6 +88,7 @@ class _Search:
     record: StoredRun
     keys: list[Key]
     label: str | None
+    properties: Sequence[str]
 
     @property
     def names(self) -> Properties:
@@ -98,16 +98,15 @@ class _Search:
     def labels(self) -> list[str]:
         return [self.label] if self.label else self.record.labels
 
-    def find(self, text: str) -> tuple[int, Array]:
-        """The id and the vector of the one written node that `text` names."""
+    def find(self, text: str) -> tuple[int, tuple[StoredNode, Array]]:
+        """The one written node that `text` names: its id, its values and its vector."""
         exists = False
         for ids in filter(None, self._candidates(text)):
-            exists, vectors = True, self._vectors(ids)
-            if len(vectors) == 1:
-                return vectors.popitem()
-            if vectors:
-                nodes = read_nodes(self.db, np.array(list(vectors)), (), ())
-                labels = ", ".join(":".join(names) for names in nodes.label_sets)
+            exists, found = True, self._describe(ids)
+            if len(found) == 1:
+                return found.popitem()
+            if found:
+                labels = ", ".join(sorted({":".join(node.labels) for node, _ in found.values()}))
                 raise InputError(
                     f"Several nodes ({labels}) have the key {text!r}. Choose with --label or --key."
                 )
@@ -116,8 +115,27 @@ class _Search:
                 f"The node {text!r} has no {self.names.embedding} of the last run, or lacks the "
                 "label. Run embed with a selection that includes it."
             )
-        tried = ", ".join([*map(str, self.keys), "element id"])
-        raise InputError(f"No node has {text!r} as its {tried}. Name its property with --key.")
+        tried = " or ".join(map(str, self.keys)) or "element id"
+        raise InputError(
+            f"No node has {text!r} as its {tried}. "
+            "If another property holds it, name that with --key PROPERTY."
+        )
+
+    def around(
+        self, node: int, known: StoredNode, vector: Array, count: int
+    ) -> tuple[dict[int, LookAlike], bool]:
+        """At least the `count` nearest, the node included, and whether an index found them."""
+
+        def measured(ids: Sequence[int]) -> dict[int, LookAlike]:
+            return {
+                other: LookAlike(**vars(each), distance=math.dist(own, vector), like=known.key)
+                for other, (each, own) in self._describe(ids).items()
+            }
+
+        found = measured(self.by_index(vector, count))
+        if _is_sound(found, node in found, count):
+            return found, True
+        return measured(self.by_scan(vector, count)), False
 
     def by_index(self, vector: Array, count: int) -> list[int]:
         """Nothing unless every label has an index that is ready."""
@@ -138,25 +156,12 @@ class _Search:
 
     def by_scan(self, vector: Array, count: int) -> list[int]:
         statement = cypher.nearest_by_scan(self.labels, self.names)
-        rows = self.db.read(statement, run=self.record.run, vector=vector, count=count)
+        rows = in_parts(self.db, statement, run=self.record.run, vector=vector, count=count)
         return [found for (found,) in rows]
 
-    def describe(self, ids: Sequence[int], vector: Array) -> dict[int, StoredNode]:
-        """Those of the nodes that the run wrote."""
-        names = self.names
-        nodes = read_nodes(self.db, np.unique(ids), (), self.keys)
-        values = read_properties(self.db, nodes, names)
-        return {
-            int(nodes.ids[row]): StoredNode(
-                nodes.values[[row]].tolist()[0],
-                nodes.label_sets[nodes.labels[row]],
-                values[names.role][row],
-                values[names.role_name][row],
-                float(np.linalg.norm(values[names.embedding][row] - vector)),
-            )
-            for row in range(len(nodes.ids))
-            if self._is_written(values[names.run][row], values[names.embedding][row])
-        }
+    def _describe(self, ids: Sequence[int]) -> dict[int, tuple[StoredNode, Array]]:
+        found = describe(self.db, self.record, self.keys, ids, self.properties)
+        return {node: each for node, each in found.items() if self.label in (None, *each[0].labels)}
 
     def _candidates(self, text: str) -> Iterator[list[int]]:
         """The nodes for each reading of `text`, the likeliest and cheapest first."""
@@ -172,27 +177,12 @@ class _Search:
         rows = (self.db.read(each, text=text, values=_readings(text)) for each in statements)
         return [found for each in rows for (found,) in each]
 
-    def _vectors(self, ids: Sequence[int]) -> dict[int, Array]:
-        nodes = read_nodes(self.db, np.unique(ids), (), ())
-        values = read_properties(self.db, nodes, [self.names.run, self.names.embedding])
-        return {
-            int(found): np.array(vector)
-            for found, code, run, vector in zip(
-                nodes.ids, nodes.labels, *values.values(), strict=True
-            )
-            if self._is_written(run, vector) and self.label in (None, *nodes.label_sets[code])
-        }
 
-    def _is_written(self, run: Any, vector: Any) -> bool:
-        whole = isinstance(vector, list) and len(vector) == self.record.settings["dimensions"]
-        return whole and run == self.record.run
-
-
-def _is_sound(found: dict[int, StoredNode], found_itself: bool, count: int) -> bool:
+def _is_sound(found: dict[int, LookAlike], found_itself: bool, count: int) -> bool:
     """Whether to believe the index: nothing could be nearer, or it shows no sign of being stuck."""
     at_distance = Counter(each.distance for each in found.values())
-    plausible = found_itself and len(found) > count and max(at_distance.values()) < CROWD
-    return at_distance[0] > count or plausible
+    plausible = found_itself and len(found) >= count and max(at_distance.values()) < CROWD
+    return at_distance[0] >= count or plausible
 
 
 def _readings(text: str) -> list[Any]:

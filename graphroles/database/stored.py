@@ -11,7 +11,7 @@ from ..errors import DatabaseError, OptionError, suggest
 from ..method import DEFAULT_METHOD
 from ..roles.records import Previous
 from . import cypher, tuning
-from .batches import in_batches
+from .batches import in_batches, in_parts
 from .bookkeeping import Baseline, StoredRun, load_record, stored_prefixes
 from .connection import Database
 from .names import Properties
@@ -44,7 +44,7 @@ def stored_run(driver: Driver | Database, prefix: str | None = None) -> StoredRu
             "Wait for it if it still runs, or else run embed again."
         )
     others = cypher.count_other_runs(record.labels, Properties.of(prefix))
-    if count := db.read(others, run=record.run)[0][0]:
+    if count := sum(count for (count,) in in_parts(db, others, run=record.run)):
         raise DatabaseError(
             f"The prefix {prefix!r} holds a mix of runs: {count:,} nodes have the values of "
             "another run than the last. Run embed again."

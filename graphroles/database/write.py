@@ -52,6 +52,7 @@ def check_write(
     write_label: str | None = None,
     method: str,
     overwrite: bool = False,
+    index: bool = False,
 ) -> StoredRun | None:
     """Raise now for whatever would stop the write later. Returns the prefix's earlier run."""
     origin, db = origin_of(graph, driver)
@@ -59,6 +60,8 @@ def check_write(
     _check_writable(db)
     earlier = load_record(db, prefix, damaged_is_absent=overwrite)
     _check_inputs(origin, names)
+    if index and not _labels(graph, write_label):
+        raise InputError("A vector index needs a label, and these nodes have none. Add one.")
     if overwrite:
         return earlier
     if earlier and (changes := differences(earlier, origin.selection, method, write_label)):
@@ -89,10 +92,8 @@ def write_neo4j(
     prefix = result.method if prefix is None else prefix
     names, width = Properties.of(prefix), result.dimensions
     choices: dict[str, Any] = {"method": result.method, "write_label": label}
-    earlier = check_write(db, graph, prefix, overwrite=overwrite, **choices)
+    earlier = check_write(db, graph, prefix, overwrite=overwrite, index=index, **choices)
     to_index = _labels(graph, label) if index else []
-    if index and not to_index:
-        raise InputError("A vector index needs a label, and these nodes have none. Add one.")
     indexes = IndexPlan.of(db, names, width, to_index, earlier.indexes if earlier else [])
     baseline = baseline_of(earlier, origin.selection, **choices) if earlier else None
     if earlier and baseline and result.assignment and result.assignment.follows != baseline.run:

@@ -1,14 +1,12 @@
 """Cypher for the reader to copy."""
 
-import re
-
-from ..database.names import Properties, quote
+from ..database.names import Properties, readable
 from .contents import Contents
 
 
 def example_queries(contents: Contents) -> dict[str, str]:
-    names = Properties(*map(_name, Properties.of(contents.prefix)))
-    label = ":" + "|".join(map(_name, contents.labels)) if contents.labels else ""
+    names = Properties(*map(readable, Properties.of(contents.prefix)))
+    label = ":" + "|".join(map(readable, contents.labels)) if contents.labels else ""
     rarest = min(contents.profiles, key=lambda role: role.size).number
     each = f"MATCH (n{label}) WHERE n.{names.role} IS NOT NULL"
     vectors = f"a.{names.embedding}, n.{names.embedding}"
@@ -47,7 +45,3 @@ def example_queries(contents: Contents) -> dict[str, str]:
         ],
     }
     return {title: "\n".join(lines) for title, lines in queries.items()}
-
-
-def _name(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) else quote(name)

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from database_helpers import add_stars, run_once
-from graphroles import InputError
-from graphroles.database.similar import similar
+from graphroles import InputError, similar
 
 
 @pytest.mark.parametrize("index", [False, True])
@@ -15,7 +14,7 @@ def test_the_nearest_vectors_come_first(db, cli, index):
     result, _ = run_once(db, key="id", index=index)
     vectors = dict(zip(result.ids.tolist(), result.vectors, strict=True))
     found = json.loads(cli("similar", 300, "--top", 4, "--json").stdout)
-    assert found["used_index"] == index and found["node"]["key"] == 300
+    assert found["used_index"] == index and found["nodes"][0]["key"] == 300
     by_distance = sorted(vectors, key=lambda name: np.linalg.norm(vectors[name] - vectors[300]))
     assert [each["key"] for each in found["nearest"]] == by_distance[1:5]
     for each in found["nearest"]:
@@ -40,10 +39,10 @@ def test_keys_are_found_whatever_their_type(db):
     db.write(f"UNWIND {keys} AS id CREATE (:N {{id: id}})-[:T]->(:Bare {{name: toString(id)}})")
     assert run_once(db)[1].written == 14
     for text in ("7", "007", "2.5", "2024-05-01", "true", "a:b", "9223372036854775807"):
-        assert str(similar(db, text).node.key).lower() == text
-    assert similar(db, "007", key="name").node.labels == ("Bare",)
+        assert str(similar(db, text).nodes[0].key).lower() == text
+    assert similar(db, "007", key="name").nodes[0].labels == ("Bare",)
     (bare,) = db.read("MATCH (n:Bare) RETURN elementId(n) LIMIT 1")[0]
-    assert similar(db, bare).node.key == bare
+    assert similar(db, bare).nodes[0].key == bare
     with pytest.raises(InputError, match=r"No node has '99999999999999999999' as its N\.id"):
         similar(db, "9" * 20)
 
@@ -67,3 +66,20 @@ def test_vectors_that_the_run_did_not_write_are_never_listed(newest_db, index):
     assert -1 not in [each.key for each in similar(newest_db, 0, count=5).nearest]
     with pytest.raises(InputError, match="no p_embedding of the last run"):
         similar(newest_db, -1)
+
+
+@pytest.mark.parametrize("index", [False, True])
+def test_several_known_nodes_share_one_list(newest_db, cli, index):
+    add_stars(newest_db, (4, 5, 7, 20, 22))
+    newest_db.write("MATCH (n {id: 100}) SET n.role = 'chair'")
+    run_once(newest_db, key="id", index=index)
+    found = similar(newest_db, 0, 400, "0", count=3, properties="role")
+    assert [each.key for each in found.nodes] == [0, 400]
+    assert [(each.key, each.like) for each in found.nearest] == [(300, 400), (100, 0), (200, 0)]
+    assert [each.properties["role"] for each in found.nearest] == [None, "chair", None]
+    assert [each.key for each in similar(newest_db, 0, 100, count=1).nearest] == [200]
+    _, header, _, second = cli("similar", 0, 400, "-k", 2, "--show", "role").stdout.splitlines()
+    assert header.split() == ["node", "labels", "distance", "like", "role", "name", ".role"]
+    assert second.split()[0] == "100" and second.endswith("chair")
+    for option in ("--show", "--key"):
+        assert "Did you mean 'role'?" in cli("similar", 0, option, "rolle", code=1).stderr

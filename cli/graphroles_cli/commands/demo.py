@@ -67,7 +67,6 @@ def _load_payments(db: Database) -> str:
     """Returns the id of a mule."""
     import pandas as pd
 
-    from graphroles.database.load import load_files
     from graphroles.sample import payments
 
     graph = payments()
@@ -76,7 +75,7 @@ def _load_payments(db: Database) -> str:
         edges, nodes = Path(folder, "edges.parquet"), Path(folder, "nodes.parquet")
         pd.DataFrame({"source": ids[graph.sources], "target": ids[graph.indices]}).to_parquet(edges)
         pd.DataFrame({"id": ids, "kind": kinds}).to_parquet(nodes)
-        load_files(db, edges, nodes, label=LABEL, type="PAID")
+        graphroles.load_files(db, edges, nodes, label=LABEL, type="PAID")
     return str(ids[kinds == "mule"][0])
 
 

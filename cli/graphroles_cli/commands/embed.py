@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import graphroles
+from graphroles.progress import timed
 
 from ..choices import method_options
 from ..source import Source, source_options
@@ -105,8 +106,6 @@ class Task:
         return counts | {"memory": int(needed), "available": int(available), "properties": names}
 
     def perform(self) -> dict[str, Any]:
-        from graphroles.embedding import timed
-
         start, threads = perf_counter(), self.job.run.threads
         with self.source.open(admit=self.job.admit, threads=threads) as (graph, db):
             previous = self._prepare(db, graph) if db else None
@@ -127,7 +126,7 @@ class Task:
         scope: dict[str, Any] = {"method": self.job.recipe.method.name}
         scope["write_label"] = self.write_label
         if not self.no_write:
-            check_write(db, graph, self.prefix, overwrite=self.overwrite, **scope)
+            check_write(db, graph, self.prefix, overwrite=self.overwrite, index=self.index, **scope)
         return read_previous(db, graph, self.prefix, **scope) if self.job.roles else None
 
     def _write(self, db: Database, result: graphroles.Result) -> Written:

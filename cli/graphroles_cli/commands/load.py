@@ -1,8 +1,12 @@
+"""`graphroles load`: files into Neo4j."""
+
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 import click
+
+import graphroles
 
 from ..connection import Server, connection_options
 from ..source import FILES_ONLY
@@ -29,10 +33,8 @@ def command(server: Server, **choices: Any) -> dict[str, Any]:
     Ids become the unique text property `id`, and other columns become typed properties.
     Loading the same files again adds nothing.
     """
-    from graphroles.database.load import load_files
-
     with server.connect() as db:
-        loaded = load_files(db, **choices)
+        loaded = graphroles.load_files(db, **choices)
     say(
         f"Loaded {loaded.nodes:,} nodes ({loaded.new_nodes:,} new) and "
         f"{loaded.relationships:,} relationships ({loaded.new_relationships:,} new)."

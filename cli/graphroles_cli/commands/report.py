@@ -65,16 +65,12 @@ def _stored(source: Source, prefix: str | None) -> Contents:
 
 
 def _embedded(source: Source, job: Job, prefix: str | None, write_label: str | None) -> Contents:
-    from graphroles.memory import peak_memory, require_memory
     from graphroles.reporting.contents import NEEDS_ROLES
     from graphroles.reporting.in_memory import contents_of
 
-    def admit(nodes: int, edges: int) -> None:
-        require_memory(peak_memory(job.recipe, job.run, nodes, edges), nodes, edges)
-
     if job.roles is None:
         raise OptionError(NEEDS_ROLES)
-    with source.open(admit=admit, threads=job.run.threads) as (graph, _):
+    with source.open(admit=job.admit, threads=job.run.threads) as (graph, _):
         result = job.execute(graph, write_label)
     for note in result.notes:
         remark(note)

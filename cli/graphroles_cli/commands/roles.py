@@ -5,11 +5,12 @@ from typing import Any
 import click
 
 from ..connection import Server, connection_options
+from ..listing import prefix_option
 from ..terminal import output_options, say
 
 
 @click.command("roles")
-@click.option("--prefix", help="Which run's roles. [default: the only one, or signature]")
+@prefix_option
 @connection_options
 @output_options
 def command(server: Server, prefix: str | None) -> dict[str, Any]:

@@ -1,18 +1,21 @@
-"""`graphroles similar`: the look-alikes of a node."""
+"""`graphroles similar`: the look-alikes of some nodes."""
 
 from dataclasses import asdict
 from typing import Any
 
 import click
 
+import graphroles
+
 from ..connection import Server, connection_options
-from ..terminal import output_options, say, table
+from ..listing import list_nodes, prefix_option, show_option
+from ..terminal import output_options, say
 
 
 @click.command("similar")
-@click.argument("node", metavar="KEY")
-@click.option("--prefix", help="Which run's vectors. [default: the only one, or signature]")
-@click.option("--top", "-k", default=10, show_default=True, help="How many to list.")
+@click.argument("nodes", metavar="KEY...", nargs=-1, required=True)
+@prefix_option
+@click.option("--top", "-k", "count", default=10, show_default=True, help="How many to list.")
 @click.option("--label", help="Look for KEY and its look-alikes among this label's nodes only.")
 @click.option(
     "--key",
@@ -20,27 +23,23 @@ from ..terminal import output_options, say, table
     metavar="[LABEL.]PROPERTY",
     help="The property that holds KEY. [default: the keys of the run]",
 )
+@show_option
 @connection_options
 @output_options
-def command(
-    server: Server, node: str, prefix: str | None, top: int, label: str | None, key: tuple[str, ...]
-) -> dict[str, Any]:
-    """List the nodes whose part in the graph is most like that of KEY.
+def command(server: Server, nodes: tuple[str, ...], **choices: Any) -> dict[str, Any]:
+    """List the nodes whose part in the graph is most like that of KEY, or of any of several.
 
     KEY is the value of a node's key, or its element id. A vector index is used if there is one.
     """
-    from graphroles.database.similar import similar
-
     with server.connect() as db:
-        found = similar(db, node, prefix=prefix, count=top, label=label, key=key)
-    role = (
-        "" if found.node.role is None else f", of role {found.node.role} ({found.node.role_name})"
-    )
-    say(f"Most like {found.node.key}{role}, by {found.prefix}:")
-    rows = [
-        [each.key, ":".join(each.labels), f"{each.distance:.3f}", each.role, each.role_name]
-        for each in found.nearest
+        found = graphroles.similar(db, *nodes, **choices)
+    known = [
+        str(node.key) + ("" if node.role is None else f", of role {node.role} ({node.role_name})")
+        for node in found.nodes
     ]
-    headers = ["node", "labels", "distance", *(["role", "name"] if role else [])]
-    table(headers, [row[: len(headers)] for row in rows], right=["distance", "role"])
+    say(f"Most like {', or '.join(known)}, by {found.prefix}:")
+    columns = {"distance": [f"{each.distance:.3f}" for each in found.nearest]}
+    if len(known) > 1:
+        columns["like"] = [each.like for each in found.nearest]
+    list_nodes(found.nearest, columns)
     return asdict(found)

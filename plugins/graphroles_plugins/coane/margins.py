@@ -20,9 +20,7 @@ def steered_links(options: Margin, links: Matrix, run: Run) -> Matrix:
         return links
     counts = np.zeros((links.shape[0], options.communities), np.int32)
     starts = np.random.default_rng(run.seed).permutation(len(counts))
-    for turn in run.local.map(
-        lambda block: block.start, options.rounds, size=1, label="Finding communities"
-    ):
+    for turn in run.steps(options.rounds, "Finding communities"):
         walker = Walker.over(with_margin(links, counts, margins[turn]))
         shared = walker, starts, options.round_length, run.seed, turn
         walks = run.local.stack(_walks, len(starts), *shared)

@@ -81,7 +81,7 @@ def train(sample: Sample, options: Vae, run: Run) -> State:
         optimiser = network.optimiser()
         steps = ceil(options.epochs * weights.sum() / options.batch) or options.steps
         batches = _batches(weights, options, random)
-        for _ in _shown(steps if len(state["column"]) else 0):
+        for _ in run.steps(steps if len(state["column"]) else 0, "Training"):
             batch = next(batches)
             inputs = binned(rows[batch], state, options.binning)
             noise = random.standard_normal((len(batch), width), np.float32)
@@ -101,11 +101,6 @@ def _batches(weights: Array, options: Vae, random: np.random.Generator) -> Itera
     rows = np.tile(rows, ceil(options.batch / len(rows)))
     while True:
         yield from np.array_split(random.permutation(rows), ceil(len(rows) / options.batch))
-
-
-def _shown(steps: int) -> Iterator[slice]:
-    """Counts steps on the progress bar."""
-    return Run(threads=1).map(lambda step: step, steps, size=1, label="Training")
 
 
 @contextmanager

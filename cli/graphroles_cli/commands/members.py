@@ -1,0 +1,38 @@
+"""`graphroles members`: the nodes of a role."""
+
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+import graphroles
+
+from ..connection import Server, connection_options
+from ..listing import list_nodes, prefix_option, show_option
+from ..terminal import output_options, say
+
+
+@click.command("members")
+@click.argument("role", type=int, required=False)
+@prefix_option
+@click.option("--top", "-k", "count", default=25, show_default=True, help="How many to list.")
+@click.option("--outliers", is_flag=True, help="Begin with those that fit their role worst.")
+@click.option("--changed", is_flag=True, help="Only those whose role the last run changed.")
+@show_option
+@connection_options
+@output_options
+def command(server: Server, **choices: Any) -> dict[str, Any]:
+    """List the nodes of the role with the number ROLE, or of all roles, the most typical first."""
+    with server.connect() as db:
+        found = graphroles.members(db, **choices)
+    which = "" if choices["role"] is None else f" of role {choices['role']}"
+    which += " that changed role" * choices["changed"]
+    order = f", the {'least' if choices['outliers'] else 'most'} typical first"
+    if found.nodes:
+        say(f"{len(found.nodes):,} of {found.total:,} nodes{which} in {found.prefix}{order}:")
+        scores = [f"{node.outlier_score:.2f}" for node in found.nodes]
+        former = [node.previous_role for node in found.nodes]
+        list_nodes(found.nodes, {"outlier score": scores, "was": former})
+    else:
+        say(f"{found.prefix} has no nodes{which}.")
+    return asdict(found)
