@@ -12,7 +12,7 @@ from scipy import sparse
 
 from . import parsing
 from .arrays import Array, Matrix
-from .errors import InputError, suggest
+from .errors import InputError
 from .run import Run
 
 
@@ -142,23 +142,28 @@ class Graph:
     def from_networkx(
         cls,
         graph: Any,
-        attributes: Matrix | Mapping[str, Matrix] | None = None,
+        attributes: str | Sequence[str] | Matrix | Mapping[str, Matrix] | None = None,
         directed: bool | None = None,
         *,
         weight: str | None = None,
+        text: str | Sequence[str] = (),
     ) -> Graph:
-        """Build from any networkx graph, in its node order. `weight` names an edge attribute."""
-        known = {name for *_, data in graph.edges(data=True) for name in data} if weight else set()
-        if weight and weight not in known and graph.number_of_edges():
-            raise InputError(f"No edge has the attribute {weight!r}. {suggest(weight, known)}")
-        weighted = graph.edges(data=weight, default=1)
-        return cls.from_edges(
+        """Build from any networkx graph, in its node order.
+
+        `weight` names an edge attribute, and `text` node attributes. So may `attributes`.
+        """
+        from .attributes import encode_attributes
+
+        named = isinstance(attributes, Sequence) and all(isinstance(x, str) for x in attributes)
+        built = cls.from_edges(
             list(graph.edges()),
             nodes=list(graph),
-            weights=[value for *_, value in weighted] if weight else None,
-            attributes=attributes,
+            weights=parsing.edge_values(graph, weight) if weight else None,
+            attributes=None if named else attributes,
             directed=graph.is_directed() if directed is None else directed,
         )
+        columns = (parsing.node_values(graph, each) for each in (attributes if named else (), text))
+        return replace(built, attributes=built.attributes + encode_attributes(built.ids, *columns))
 
     def with_attributes(self, attributes: Matrix | Mapping[str, Matrix] | None) -> Graph:
         """This graph with a dense or sparse attribute matrix, or with several by name."""

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from .arrays import Array, Matrix
-from .errors import InputError
+from .errors import InputError, suggest
 
 
 def parse_edges(
@@ -79,6 +79,24 @@ def parse_attributes(name: str, matrix: Matrix, ids: Array) -> Matrix:
         node = ids[bad_rows[:1]].tolist()[0]
         raise InputError(f"The matrix {name!r} holds NaN or infinity for the node {node!r}.")
     return matrix
+
+
+def edge_values(graph: Any, name: str) -> list[Any]:
+    """An edge attribute of a networkx graph, and 1 where it is missing."""
+    known = {key for *_, data in graph.edges(data=True) for key in data}
+    if name not in known and graph.number_of_edges():
+        raise InputError(f"No edge has the attribute {name!r}. {suggest(name, known)}")
+    return [value for *_, value in graph.edges(data=name, default=1)]
+
+
+def node_values(graph: Any, names: Any) -> dict[str, Array]:
+    """One node attribute of a networkx graph, or several."""
+    columns = {}
+    for name in [names] if isinstance(names, str) else names:
+        if name not in (known := {key for _, data in graph.nodes(data=True) for key in data}):
+            raise InputError(f"No node has the attribute {name!r}. {suggest(name, known)}")
+        columns[name] = np.fromiter((value for _, value in graph.nodes(data=name)), object)
+    return columns
 
 
 def _endpoints(edges: Any) -> Array:

@@ -92,3 +92,16 @@ def test_a_matrix_is_copied_and_the_graph_is_frozen():
 def test_bad_input_names_its_cause(build, message):
     with pytest.raises(InputError, match=message):
         build()
+
+
+def test_networkx_node_attributes_are_taken_by_name():
+    people = nx.path_graph("abc")
+    nx.set_node_attributes(people, {"a": "red", "b": "blue"}, "team")
+    nx.set_node_attributes(people, {"a": "big cat", "b": "cat", "c": "dog"}, "bio")
+    team, bio = Graph.from_networkx(people, "team", text=["bio"]).attributes
+    assert (team.columns, team.missing) == (("team = blue", "team = red"), 1)
+    assert team.matrix.toarray().tolist() == [[0, 1], [1, 0], [0, 0]]
+    assert bio.matrix.toarray().tolist() == [[1, 1, 0], [0, 1, 0], [0, 0, 1]]
+    assert Graph.from_networkx(people, [[1], [2], [3]]).attributes[0].matrix.sum() == 6
+    with pytest.raises(InputError, match="Did you mean 'team'"):
+        Graph.from_networkx(people, ["taem"])
