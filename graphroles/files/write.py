@@ -22,7 +22,7 @@ from .formulas import FORMULA, VECTOR_COLUMN
 if TYPE_CHECKING:
     from ..result import Result
 
-FORMATS = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz", ".npz")
+FORMATS = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz", ".npz", ".emb")
 FOLDER = "/"
 PART = "graphroles-{:010}.parquet"
 BLOCK_VALUES = 2**22
@@ -45,7 +45,7 @@ def check_output(path: str | Path) -> str:
 
 
 def write_file(result: Result, path: str | Path) -> None:
-    """Write ids, roles and vectors as .parquet, .csv, .tsv (either with .gz) or .npz.
+    """Write ids, roles and vectors as .parquet, .csv, .tsv (either with .gz), .npz or .emb.
 
     A folder, or a path that ends in `/`, gets Parquet files from the workers themselves, which must
     all see it. The output appears whole or not at all.
@@ -59,6 +59,8 @@ def write_file(result: Result, path: str | Path) -> None:
             _write_npz(result, draft)
         elif kind == ".parquet":
             _write_parquet(result, draft)
+        elif kind == ".emb":
+            _write_word2vec(result, draft)
         else:
             _write_text(result, draft, kind)
 
@@ -194,3 +196,21 @@ def _text_of(block: slice, vectors: Any, fields: dict[str, Array], kind: str) ->
 def _write_text(result: Result, path: Path, kind: str) -> None:
     with path.open("wb") as file:
         file.writelines(_blocks(result, _text_of, _fields(result), kind))
+
+
+def _word2vec_lines(block: slice, vectors: Any, ids: Array) -> bytes:
+    import pyarrow as pa
+    from pyarrow import compute
+
+    columns = [ids[block], *_vectors_of(block, vectors).T]
+    lines = compute.binary_join_element_wise(*(_arrow(x).cast(pa.string()) for x in columns), " ")
+    return "\n".join([*lines.to_pylist(), ""]).encode()
+
+
+def _write_word2vec(result: Result, path: Path) -> None:
+    ids = _plain_ids(result)
+    for odd in (each for each in map(str, ids) if each.split() != [each]):
+        raise InputError(f"An .emb file can't hold the id {odd!r}, as spaces part its cells.")
+    with path.open("wb") as file:
+        file.write(f"{len(ids)} {result.dimensions}\n".encode())
+        file.writelines(_blocks(result, _word2vec_lines, ids))

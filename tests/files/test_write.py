@@ -61,6 +61,17 @@ def test_output_is_a_node_file(result, tmp_path, name):
     assert graph.properties["role"].tolist() == result.roles.tolist()
 
 
+def test_gensim_reads_an_emb_file_and_an_id_with_a_space_is_refused(result, tmp_path):
+    from gensim.models import KeyedVectors
+
+    plain = embed(Graph.from_edges([(IDS[0], each) for each in IDS[1:-1]]), "degree", dimensions=3)
+    write_file(plain, path := tmp_path / "out.emb")
+    with pytest.raises(InputError, match=r"'\+1 555'"):
+        write_file(result, path)
+    saved = KeyedVectors.load_word2vec_format(path)
+    assert saved.index_to_key == plain.ids.tolist() and np.array_equal(saved.vectors, plain.vectors)
+
+
 def test_whole_number_ids_and_no_roles(tmp_path):
     result = embed(Graph.from_edges([(2**62, 1), (1, 2)]), "degree", roles=None)
     write_file(result, tmp_path / "out.parquet")

@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 @source_options
 @click.option("--write-label", help="Find roles for this label only, with the rest as context.")
 @method_options
-@click.option("--output", metavar="FILE", help="Also write .parquet, .csv, .npz or a folder/.")
+@click.option(
+    "--output", metavar="FILE", help="Also write .parquet, .csv, .npz, .emb or a folder/."
+)
 @click.option("--save-model", metavar="FILE", help="Save the fitted model, for --model.")
 @click.option("--prefix", help="How the properties' names begin. [default: the method's name]")
 @click.option("--index", is_flag=True, help="Create a vector index for each label written.")
