@@ -92,8 +92,9 @@ class Registry:
                 self.add(_collect(point.load()), provider)
                 self._failures[point] = None
             except (Exception, SystemExit) as error:
-                cause = error if isinstance(error, PluginError) else repr(error)
-                stop = "" if str(cause).endswith("?") else "."
+                kind = "" if isinstance(error, PluginError) else f"{type(error).__name__}: "
+                cause = " ".join(f"{kind}{error}".split())
+                stop = "" if cause.endswith("?") else "."
                 self._failures[point] = (
                     f"The plugin {point.name!r} from {provider} can't be loaded: {cause}{stop} "
                     f"Repair or uninstall {provider}."

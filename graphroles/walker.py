@@ -32,6 +32,8 @@ class Walker:
     @classmethod
     def over(cls, transitions: Matrix, tokens: Array | None = None) -> Walker:
         """First-order walks: a step follows a row of the matrix, in proportion to its entries."""
+        if not hasattr(transitions, "shape"):
+            raise TypeError("Walker.over takes a square matrix, such as graph.adjacency")
         matrix = sparse.csr_array(transitions)
         return cls(matrix.shape[0], partial(_walk, *_tables([matrix])), tokens)
 

@@ -16,11 +16,14 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Array, dense
+from ..embedding import blamed
 from ..errors import PluginError
 from ..graph import Graph
 from ..method import Method, Recipe
 from ..pipeline import embed
 from ..result import Result
+from ..sampling import Sample
+from ..stages import FeatureEncoder
 from . import graphs
 
 THREADS = 3
@@ -134,6 +137,17 @@ class Subject:
             raise PluginError(
                 f"A stage lists {use!r} in `uses`, but the vectors don't depend on it."
             )
+
+    def takes_dense_and_sparse_rows(self) -> None:
+        """Users may pair an encoder with any features."""
+        features, encoder, result = self.recipe.features, self.recipe.encoder, self.usual
+        assert features is not None and isinstance(encoder, FeatureEncoder)
+        rows = features.compute(result.graph, result.embedding.states["features"], result.run)
+        rows, degrees = dense(rows).astype(np.float32), result.graph.degrees
+        for each in (rows, sparse.csr_array(rows)):
+            with blamed(encoder):
+                state = encoder.fit(Sample(each, np.ones(len(rows)), degrees), result.run)
+                encoder.transform(each, state)
 
     def treats_twins_alike(self) -> None:
         first, second = np.split(self.embed(graphs.varied(copies=2)).vectors, 2)

@@ -59,6 +59,8 @@ def checks(item: Method | Stage | str, /, preset: str | None = None, **options: 
     }
     if isinstance(recipe.encoder, FeatureEncoder) or recipe.encoder.repeats(behaviour.THREADS):
         tests["thread count"] = subject.ignores_thread_count
+    if isinstance(recipe.encoder, FeatureEncoder):
+        tests["dense and sparse features"] = subject.takes_dense_and_sparse_rows
     if all(plugins.installed(stage) for stage in recipe.stages):
         tests["new process"] = subject.repeats_in_a_new_process
     for use in USES:

@@ -130,6 +130,20 @@ def test_collapsed_and_too_wide_output_fail():
     assert "4 columns where 2" in named("dimensions", Constant()).failure()
 
 
+def test_an_encoder_that_takes_only_arrays_fails():
+    class Logs(graphroles.FeatureEncoder):
+        name = "logs"
+
+        def fit(self, sample, run):
+            return {}
+
+        def transform(self, features, state):
+            return np.log(features[:, :1] + 1)
+
+    assert named("finite vectors", Logs()).failure() is None
+    assert "'logs' of the plugin" in named("dense and sparse features", Logs()).failure()
+
+
 def test_checks_follow_the_declared_capabilities():
     def names(*arguments, **options):
         return {check.name for check in checks(*arguments, **options)}
@@ -166,3 +180,6 @@ def test_the_command_takes_options_and_reports_as_json(cli):
     summary = json.loads(cli("plugin", "check", "mine", "--set", "width=1", "--json").stdout)
     assert summary["passed"] == [check.name for check in checks("mine")]
     assert "Did you mean 'mine'" in cli("plugin", "check", "mien", code=1).stderr
+    only = "plugin", "check", "mine", "--only"
+    assert json.loads(cli(*only, "cycle", "--json").stdout)["passed"] == ["cycle"]
+    assert "Did you mean 'cycle'" in cli(*only, "cylce", code=1).stderr

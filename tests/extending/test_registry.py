@@ -52,6 +52,12 @@ def test_a_plugin_that_cannot_be_imported_is_named_and_the_others_work(install, 
     assert ["acme-roles" in problem for problem in listing["problems"]] == [True]
 
 
+def test_a_syntax_error_is_given_with_its_line(install):
+    install("acme-roles", "acme", "def (")
+    with pytest.raises(PluginError, match=r"SyntaxError: invalid syntax \(\w+\.py, line \d+\)"):
+        vectors("acme")
+
+
 def test_an_unknown_name_gets_a_suggestion_and_a_hint_at_broken_plugins(install):
     install("acme-roles", "acme", "import no_such_module")
     with pytest.raises(OptionError, match=r"Did you mean 'rolx'\? A plugin of acme-roles"):

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from graphroles.errors import PluginError
+from graphroles.errors import OptionError, PluginError, suggest
 from graphroles.progress import track
 
 from ..choices import OPTIONS, parse_settings
@@ -36,12 +36,18 @@ def new(name: str) -> dict[str, Any]:
 @click.argument("name")
 @OPTIONS["preset"]
 @OPTIONS["settings"]
+@click.option("--only", multiple=True, metavar="CHECK", help="Run just this check. Repeatable.")
 @output_options
-def check(name: str, preset: str | None, settings: tuple[str, ...]) -> dict[str, Any]:
+def check(
+    name: str, preset: str | None, settings: tuple[str, ...], only: tuple[str, ...]
+) -> dict[str, Any]:
     """Run the conformance checks on the method or stage NAME. They need no database."""
     from graphroles.testing import checks
 
     suite, failures = checks(name, preset, **parse_settings(settings)), []
+    for unknown in set(only) - (known := {each.name for each in suite}):
+        raise OptionError(f"{name} has no check {unknown!r}. {suggest(unknown, known)}")
+    suite = [each for each in suite if each.name in (only or known)]
     if (method := suite[0].method) != name:
         say(f"Checking the stage {name} inside the method {method}.")
     for each in suite:
@@ -54,5 +60,9 @@ def check(name: str, preset: str | None, settings: tuple[str, ...]) -> dict[str,
         first, why = failures[0]
         count = f"{len(failures)} of {len(suite)}"
         raise PluginError(f"{name} fails {count} checks. The first is {first.name!r}: {why}")
-    say(f"{name} passes all {len(suite)} checks.")
+    say(
+        f"{name} passes {len(suite)} of {len(known)} checks."
+        if only
+        else f"{name} passes all {len(suite)} checks."
+    )
     return {"name": name, "method": method, "passed": [each.name for each in suite]}
