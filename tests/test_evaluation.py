@@ -236,6 +236,13 @@ def test_the_command_prints_a_column_for_each_method(cli, files):
     assert summary["classes"]["star b"] == 90
 
 
+def test_commas_part_methods_but_not_their_options(cli, files):
+    methods = "--method", "rolx,signature", "--method", "rolx:statistics=degree,inside"
+    arguments = "evaluate", *files, "--target", "label", *methods, "--task", "neighbours", "--json"
+    found = [score["method"] for score in json.loads(cli(*arguments).stdout)["scores"]]
+    assert found == ["rolx", "signature", "rolx:statistics=degree,inside", "degree"]
+
+
 def test_the_command_refuses_before_reading(cli):
     start = "evaluate", "--edges", "absent.csv"
     assert "--target" in cli(*start, code=1).stderr

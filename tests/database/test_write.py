@@ -137,6 +137,12 @@ def test_an_index_of_another_width_is_replaced_if_ours_and_refused_if_not(db):
     assert widths() == {"theirs": 3} and stored(db)[0] == {"id": 0}
 
 
+def test_an_index_for_unlabelled_nodes_is_refused_before_any_write(newest_db, cli):
+    newest_db.write("CREATE ()-[:R]->()-[:R]->()")
+    assert "needs a label" in cli("embed", "--index", code=1).stderr
+    assert newest_db.read("MATCH (n) RETURN collect(keys(n))") == [([[], [], []],)]
+
+
 def test_awkward_names_work_from_end_to_end(db, cli):
     label, kind, key, weight, prefix = (f"{each} `\\u0060\\ 名.$x'" for each in "LTkwp")
     db.write(
