@@ -28,6 +28,8 @@ class Model:
     profiles: list[Role]
     centres: Array
     radii: Array
+    probe: Array | None
+    """What it gave a fixed graph when it was fitted."""
 
     def save(self, path: str | Path) -> None:
         header = {
@@ -37,6 +39,8 @@ class Model:
             "roles": [role.to_json() for role in self.profiles],
         }
         arrays: dict[str, Any] = {"centres": self.centres, "radii": self.radii}
+        if self.probe is not None:
+            arrays["probe"] = self.probe
         for stage, state in self.states.items():
             for name, value in state.items():
                 arrays[f"{stage}.{name}"] = array = np.asarray(value)
@@ -59,7 +63,8 @@ class Model:
                 for stage, _, name in (key.partition(".") for key in stored if "." in key):
                     states[stage][name] = stored[f"{stage}.{name}"]
                 profiles = [Role.from_json(role) for role in header["roles"]]
-                return cls(header["settings"], states, profiles, stored["centres"], stored["radii"])
+                arrays = stored["centres"], stored["radii"], stored.get("probe")
+                return cls(header["settings"], states, profiles, *arrays)
         except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
             raise InputError(f"Can't read the model {path}: {error.strerror}.") from None
         except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error):

@@ -16,14 +16,17 @@ from .memory import LIBRARIES, peak_memory, require_memory, working_memory
 from .method import DEFAULT_METHOD, Method, Recipe, resolve
 from .model import Model
 from .options import whole_number
+from .probe import agree, probe_vectors
 from .progress import timed
 from .result import Result
 from .roles.records import Previous
 from .run import Run, usable_cores
+from .stages import WalkEncoder
 from .threads import single_threaded_libraries
 
 MAX_DIMENSIONS = 4096  # the widest vector that Neo4j can index
 MAX_ROLES = 1000
+MAX_SEED = 2**32 - 1
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ class Job:
         recipe = resolve(method or DEFAULT_METHOD, preset, **options)
         for stage in recipe.stages:
             stage.check()
+        if model is not None:
+            _refuse_other_code(model, recipe)
         dimensions = recipe.method.dimensions if dimensions is None else dimensions
         if roles not in ("auto", "none", None):
             roles = whole_number("roles (unless auto or none)", roles, 1, MAX_ROLES)
@@ -64,7 +69,7 @@ class Job:
             dimensions = whole_number("dimensions", dimensions, 1, MAX_DIMENSIONS)
         run = Run(
             dimensions,
-            whole_number("seed", seed, 0, 2**32 - 1),
+            whole_number("seed", seed, 0, MAX_SEED),
             usable_cores() if threads is None else whole_number("threads", threads, 1, 1024),
             _connect(scheduler, recipe),
         )
@@ -80,6 +85,13 @@ class Job:
     ) -> Result:
         require_graph(graph)
         notes = self._ignored(graph)
+        encoder = self.recipe.encoder
+        if isinstance(encoder, WalkEncoder) and not (
+            self.model or encoder.repeats(self.run.threads)
+        ):
+            notes.append(
+                f"{encoder.name} gives other vectors on each run, unless with --threads 1."
+            )
         graph, nodes = self._oriented(graph), _labelled(graph, write_label)
         if "attributes" in self.recipe.uses and not graph.attributes:
             raise InputError(_needs_attributes(self.recipe, graph))
@@ -177,6 +189,16 @@ def _refuse_changes(
         raise OptionError(
             f"The model is {name} with {width} dimensions, and fixes its options. "
             "Leave those choices out, or fit a new model."
+        )
+
+
+def _refuse_other_code(model: Model, recipe: Recipe) -> None:
+    if model.probe is not None and not agree(
+        model.probe, probe_vectors(recipe, model.settings, model.states)
+    ):
+        raise PluginError(
+            f"{recipe.method.name} has changed since the model was fitted, so its roles no longer "
+            "apply. Fit a new model, or install the plugin's earlier version."
         )
 
 

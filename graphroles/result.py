@@ -14,6 +14,7 @@ from .errors import OptionError
 from .graph import Graph
 from .method import Recipe
 from .model import Model
+from .probe import probe_vectors
 from .roles.records import Assignment, Previous, Role
 from .run import Run
 from .threads import single_threaded_libraries
@@ -104,7 +105,8 @@ class Result:
             return self.applied
         found = self.assignment
         centres, radii = (found.centres, found.radii) if found else (np.empty(0), np.empty(0))
-        return Model(self.settings, self.embedding.states, self.profiles, centres, radii)
+        probe = probe_vectors(self.recipe, self.settings, self.embedding.states)
+        return Model(self.settings, self.embedding.states, self.profiles, centres, radii, probe)
 
     def carried_to(self, graph: Graph) -> Previous | None:
         """These roles, by node id, for a run on a later version of the graph to start from."""
