@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from textwrap import shorten
 from traceback import walk_tb
 from typing import Any
 
@@ -87,8 +89,9 @@ def blamed(stage: Stage) -> Iterator[None]:
             f" ({Path(frame.f_code.co_filename).name}, line {line})"
             for frame, line in walk_tb(error.__traceback__)
             if frame.f_globals.get("__name__", "").partition(".")[0] == package
+            and frame.f_code.co_filename != "<string>"  # the methods that a dataclass generates
         ]
-        cause = f"{type(error).__name__}: {error}{''.join(lines[-1:])}"
+        cause = shorten(f"{type(error).__name__}: {error}", 400) + "".join(lines[-1:])
         raise PluginError(f"{where} failed: {cause}") from error
 
 
@@ -160,7 +163,7 @@ def _encode_walks(
             if tokens.shape != (count,):
                 raise ValueError(f"its tokens have the shape {tokens.shape}, not ({count},)")
             walker = replace(walker, tokens=np.unique(tokens, return_inverse=True)[1])
-        walker.sentences(np.arange(min(count, 16)), 4, run.seed)  # a bad walk is this stage's fault
+        walker = replace(walker, _blame=partial(blamed, walks))
         joined = None if walker.joined is None else _as_vectors(walker.joined, count, None)
     room = width - (0 if joined is None else joined.shape[1])
     with timed(seconds, "encoder", "Encoding walks"), blamed(encoder):

@@ -93,7 +93,9 @@ def resolve(method: Method | str, preset: str | None = None, /, **choices: Any) 
     recipe = Recipe(method, **stages)
     known = recipe.settings.keys() - STAGE_KINDS
     for name in choices.keys() - known:
-        raise OptionError(f"{method.name} has no option {name!r}. {suggest(name, known)}")
+        raise OptionError(
+            f"{method.name} has no option {name!r}. {plugins.option_hint(name, known)}"
+        )
     if reason := _mismatch(recipe):
         raise OptionError(f"These stages of {method.name} can't work together: {reason}.")
     return recipe

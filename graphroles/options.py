@@ -2,7 +2,8 @@
 
 from dataclasses import Field, field, fields
 from numbers import Integral
-from typing import Annotated, Any, TypeVar, get_type_hints
+from types import GenericAlias
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 from .errors import OptionError
 
@@ -31,15 +32,21 @@ def checked(stage: Any, name: str, value: Any) -> Any:
     import pydantic
 
     kind = get_type_hints(type(stage))[name]
-    bounds = declared(stage)[name].metadata.get("bounds", {})
-    bounded: Any = Annotated[kind, pydantic.Field(**bounds)]
-    adapter = pydantic.TypeAdapter[Any](bounded, config={"allow_inf_nan": False})
+    bounds = pydantic.Field(**declared(stage)[name].metadata.get("bounds", {}))
+    adapter = pydantic.TypeAdapter[Any](_bounded(kind, bounds), config={"allow_inf_nan": False})
     listed = isinstance(value, str) and isinstance(getattr(stage, name), tuple)
     try:
         return adapter.validate_python(value.split(",") if listed else value)
     except pydantic.ValidationError as error:
         reason = error.errors()[0]["msg"].replace("Input", "it", 1)
         raise OptionError(f"The option {name} can't be {value!r}: {reason}.") from None
+
+
+def _bounded(kind: Any, bounds: Any) -> Any:
+    """The bounds of a tuple are those of its items."""
+    if get_origin(kind) is tuple:
+        return GenericAlias(tuple, tuple(_bounded(item, bounds) for item in get_args(kind)))
+    return kind if kind is ... else Annotated[kind, bounds]
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:

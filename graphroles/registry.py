@@ -78,6 +78,16 @@ class Registry:
             if not any(_same(item, offer.item) for offer in offers):
                 offers.append(Offer(item, provider))
 
+    def option_hint(self, name: str, known: Iterable[str]) -> str:
+        """The remedy for an option that isn't among those `known`. Another stage may have it."""
+        self.load_all()
+        owners = [
+            f"--{kind} {stage}"
+            for (kind, stage), offers in sorted(self.offers.items())
+            if kind != "method" and any(name in declared(offer.item) for offer in offers)
+        ]
+        return f"It goes with {' or '.join(owners)}." if owners else suggest(name, known)
+
     def _unknown(self, kind: str, name: str) -> str:
         what = kind if kind in ("method", "encoder") else f"{kind} stage"
         message = f"There is no {what} named {name!r}. {suggest(str(name), self.names(kind))}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -28,6 +29,8 @@ class Walker:
     """Further columns for each state, which are appended to its vector."""
     state: State = field(default_factory=dict)
     """What `Walks.place` needs."""
+    _blame: Callable[[], AbstractContextManager[None]] = nullcontext
+    """Walks are made while the encoder runs, but their faults aren't its own."""
 
     @classmethod
     def over(cls, transitions: Matrix, tokens: Array | None = None) -> Walker:
@@ -65,12 +68,14 @@ class Walker:
     def sentences(self, starts: Array, length: int, *stream: int) -> Array:
         """Walks as tokens. `stream` is the run's seed and whatever tells this call from others."""
         seed = int(np.random.SeedSequence(stream).generate_state(1, np.uint64)[0] >> np.uint64(1))
-        walks = np.ascontiguousarray(self.walk(starts.astype(np.int32), length, seed), np.int32)
-        # Compiled encoders index with these values unchecked.
-        if walks.shape != (len(starts), length) or walks.min() < -1 or walks.max() >= self.size:
-            raise ValueError(
-                f"walks must be {len(starts)} x {length} states, -1 to {self.size - 1}"
-            )
+        with self._blame():
+            walks = np.ascontiguousarray(self.walk(starts.astype(np.int32), length, seed), np.int32)
+            # Compiled encoders index with these values unchecked.
+            if walks.shape != (len(starts), length):
+                raise ValueError(f"its walks are {walks.shape}, not {len(starts), length}")
+            for state in (walks.min(), walks.max()):
+                if not -1 <= state < self.size:
+                    raise ValueError(f"a walk reaches {state}, outside -1 to {self.size - 1}")
         if self.tokens is None:
             return walks
         return np.where(walks < 0, -1, self.tokens[walks]).astype(np.int32)

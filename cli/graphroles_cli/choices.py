@@ -39,6 +39,8 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
         settings = parse_settings(chosen.pop("settings"))
         for name in settings.keys() & chosen.keys():
             raise OptionError(f"{name} has a flag of its own: use --{name}, not --set.")
+        if ":" in (chosen["method"] or ""):
+            raise OptionError("Only evaluate takes NAME:option=value. Use --set option=value.")
         roles = chosen["roles"].lower()
         chosen["roles"] = int(roles) if roles.isdecimal() else roles
         return command(job=Job.plan(**chosen, **settings), **others)

@@ -2,6 +2,9 @@
 
 import itertools
 import json
+import os
+import subprocess
+import sys
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -183,3 +186,62 @@ def test_the_command_takes_options_and_reports_as_json(cli):
     only = "plugin", "check", "mine", "--only"
     assert json.loads(cli(*only, "cycle", "--json").stdout)["passed"] == ["cycle"]
     assert "Did you mean 'cycle'" in cli(*only, "cylce", code=1).stderr
+
+
+def test_a_bad_walk_is_the_fault_of_its_stage_and_not_of_the_encoder():
+    class Ahead(graphroles.Walks):
+        name = "ahead"
+
+        def walker(self, graph, features, run):
+            return graphroles.Walker(
+                graph.node_count, lambda starts, length, seed: starts[:, None] + np.arange(length)
+            )
+
+    failure = named("finite vectors", Ahead()).failure()
+    assert "walks stage 'ahead'" in failure and "outside -1 to 89" in failure
+
+
+def test_a_bad_index_in_a_kernel_fails_its_check_and_not_the_process(install):
+    source = """
+    import numpy as np
+
+    @graphroles.kernel
+    def first_neighbours(indptr, indices):
+        rows = np.empty((len(indptr) - 1, 1))
+        for node in range(len(rows)):
+            rows[node, 0] = indices[indptr[node]]
+        return rows
+
+    class First(graphroles.Features):
+        name = "first"
+
+        def compute(self, graph, state, run):
+            return first_neighbours(graph.indptr, graph.indices)
+
+    @graphroles.hookimpl
+    def graphroles_features():
+        return [First()]
+    """
+    install("acme-first", "first", source)
+    command = [
+        sys.executable,
+        "-m",
+        "graphroles_cli",
+        "plugin",
+        "check",
+        "first",
+        "--only=no edges",
+    ]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    assert done.returncode == 1 and "IndexError" in done.stderr
+
+
+@pytest.mark.parametrize("later", [lambda graph: graph.cores, lambda graph: np.eye(64)[0] * np.nan])
+def test_a_model_is_refused_once_its_plugin_computes_something_else(tmp_path, later):
+    graph = AWKWARD["isolated nodes"]()
+    fitted = graphroles.embed(graph, same := method(lambda graph, run: graph.triangles))
+    fitted.model.save(path := tmp_path / "model")
+    assert np.array_equal(graphroles.embed(graph, same, model=path).roles, fitted.roles)
+    with pytest.raises(PluginError, match="mine has changed since the model was fitted"):
+        graphroles.embed(graph, method(lambda graph, run: later(graph)), model=path)

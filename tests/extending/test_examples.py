@@ -76,3 +76,12 @@ def test_the_tutorial_quotes_the_example_and_its_notebook_code_runs():
     assert np.array_equal(vectors["a"], vectors["b"]) and not np.allclose(
         vectors["a"], vectors["hub"]
     )
+
+
+def test_the_tutorials_kernel_passes_the_checks():
+    (code,) = re.findall(r"```python kernel\n(.*?)```", TUTORIAL.read_text("utf-8"), re.DOTALL)
+    exec(code, names := {"__name__": __name__})
+    star, stage = graphroles.Graph.from_edges([(0, 1), (0, 2)]), names["Larger"]()
+    rows = stage.compute(star, stage.fit(star, run := graphroles.Run()), run)
+    assert np.expm1(rows).round().tolist() == [[2, 0, 0], [1, 1, 1], [1, 1, 1]]
+    check_method(stage)

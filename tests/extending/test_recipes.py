@@ -102,3 +102,21 @@ def test_capabilities_follow_from_the_stages():
     assert resolve("rolx").structural and resolve("struc2vec").structural
     assert not resolve("struc2vec", "paper").structural and not resolve("node2vec").structural
     assert resolve("rolx").uses == set() and "attributes" in resolve("rosane").uses
+
+
+def test_the_bounds_of_a_tuple_hold_for_each_item():
+    class Scaled(graphroles.Features):
+        name = "scaled"
+        scales: tuple[float, ...] = option((0.5,), "Scales.", above=0)
+
+        def compute(self, graph, state, run):
+            return graph.degrees[:, None] * self.scales
+
+    assert resolve("degree", features=Scaled(), scales="1,2").features.scales == (1, 2)
+    with pytest.raises(OptionError, match="greater than 0"):
+        resolve("degree", features=Scaled(), scales="1,0")
+
+
+def test_an_option_of_another_stage_names_that_stage():
+    with pytest.raises(OptionError, match="goes with --encoder skipgram"):
+        resolve("node2vec", walk_length=40)

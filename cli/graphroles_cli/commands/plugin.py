@@ -1,5 +1,7 @@
 """`graphroles plugin`: create a plugin, and check one."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +44,7 @@ def check(
     name: str, preset: str | None, settings: tuple[str, ...], only: tuple[str, ...]
 ) -> dict[str, Any]:
     """Run the conformance checks on the method or stage NAME. They need no database."""
+    _check_bounds_in_kernels()
     from graphroles.testing import checks
 
     suite, failures = checks(name, preset, **parse_settings(settings)), []
@@ -60,9 +63,14 @@ def check(
         first, why = failures[0]
         count = f"{len(failures)} of {len(suite)}"
         raise PluginError(f"{name} fails {count} checks. The first is {first.name!r}: {why}")
-    say(
-        f"{name} passes {len(suite)} of {len(known)} checks."
-        if only
-        else f"{name} passes all {len(suite)} checks."
-    )
+    say(f"{name} passes the chosen checks." if only else f"{name} passes all {len(suite)} checks.")
     return {"name": name, "method": method, "passed": [each.name for each in suite]}
+
+
+def _check_bounds_in_kernels() -> None:
+    """A bad index then raises, where it would crash. Such code needs a cache of its own."""
+    from platformdirs import user_cache_path
+
+    if "numba" not in sys.modules:
+        cache = Path(os.environ.get("NUMBA_CACHE_DIR", user_cache_path("graphroles")), "checked")
+        os.environ.update(NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=str(cache))
