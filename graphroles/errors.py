@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+MOST_SUGGESTED = 20
+
 
 class GraphRolesError(Exception):
     """The base of every error that graphroles raises on purpose."""
@@ -36,4 +38,5 @@ def suggest(name: str, known: Iterable[str]) -> str:
     if not spellings:
         return "There are none."
     choices = list(spellings.values())
-    return f"Choose from: {', '.join(choices[:20])}{', ...' if len(choices) > 20 else '.'}"
+    end = ", ..." if len(choices) > MOST_SUGGESTED else "."
+    return f"Choose from: {', '.join(choices[:MOST_SUGGESTED])}{end}"

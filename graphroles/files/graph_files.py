@@ -190,6 +190,8 @@ def _check_nodes(nodes: Table, key: Column, edges: Table, ends: list[Column]) ->
     if cell in ("total", "totals", "sum", "grand total"):
         problem = "{value} looks like a row of totals, not a node. Remove it, or move it up."
         nodes.refuse(f"row = {last} AND {key.sql} NOT IN ({known})", problem, key.sql)
-    problem = f"{{value}} isn't in the column {key.header!r} of {nodes.path}. Add that node."
+    problem = (
+        f"{{value}} isn't in the column {key.header!r} of {nodes.path}. Every node needs a row."
+    )
     for end in ends:
         edges.refuse(f"{end.sql} NOT IN (SELECT {key.sql} FROM {nodes.name})", problem, end.sql)

@@ -80,6 +80,11 @@ def _settle_edges(table: Table, first: list[str]) -> None:
         if not _heads_numbers(table):
             raise _unsure(table, first, NAME_ENDS, "source,target")
     elif is_data:
+        if width > 3 and table.value("count(*)") == width:
+            raise InputError(
+                f"{table.path} could be an adjacency matrix. If so, read it in Python with "
+                "graphroles.Graph.from_scipy; if not, put a header with source and target above it."
+            )
         rest = ["weight"] if width == 3 else [f"column{place + 1}" for place in range(2, width)]
         table.rename(["source", "target", *rest])
         short = f"{table.columns[-1].sql} IS NULL"

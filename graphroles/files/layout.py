@@ -23,6 +23,14 @@ END = "\x02"
 HEAD_LINES = 1000
 TITLE_LINES = 30
 LONGEST_LINE = 2**23
+NOT_TABLES = {
+    r"%%MatrixMarket": ("Matrix Market", "from_scipy(scipy.io.mmread(path))"),
+    r"(<\?xml.*)?<graphml": ("GraphML", "from_networkx(networkx.read_graphml(path))"),
+    r"(<\?xml.*)?<gexf": ("GEXF", "from_networkx(networkx.read_gexf(path))"),
+    r"(Creator .*)?graph\s+\[": ("GML", "from_networkx(networkx.read_gml(path))"),
+    r"(\*network .*)?\*vertices\s": ("Pajek", "from_networkx(networkx.read_pajek(path))"),
+}
+"""Graph formats whose lines could pass for rows, by how they begin."""
 
 IsHeader = Callable[[list[str]], bool]
 
@@ -59,6 +67,7 @@ def find_layout(sql: Connection, path: Path, is_header: IsHeader) -> Layout:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     with opener(path, "rt", encoding="utf-8-sig") as file:
         head = list(islice(file, HEAD_LINES))
+        _refuse_other_formats(path, "".join(head[:TITLE_LINES]))
         filled = [n for n, line in enumerate(head) if line.strip(',;\t| "\n')]
         content = [n for n in filled if not re.match(COMMENT, head[n])]
         if not content:
@@ -83,6 +92,15 @@ def split(line: str, delimiter: str) -> list[str]:
     while cells and not cells[-1]:
         cells.pop()
     return cells
+
+
+def _refuse_other_formats(path: Path, text: str) -> None:
+    for opening, (name, conversion) in NOT_TABLES.items():
+        if re.match(rf"\s*{opening}", text, re.IGNORECASE | re.DOTALL):
+            raise InputError(
+                f"{path} is in the {name} format, not a table. Save it as an edge list, or read it "
+                f"in Python: graphroles.Graph.{conversion}"
+            )
 
 
 def _find_header(

@@ -13,7 +13,7 @@ from ..progress import track
 from .columns import Column
 from .engine import literal
 from .graph_files import GraphFiles, open_graph_files
-from .values import as_number, check_not_mixed, typed
+from .values import as_number, as_numbers, check_not_mixed, typed
 
 
 def read_files(
@@ -151,18 +151,22 @@ def _attributes(
         return ()
     from ..attributes import encode_attributes
 
-    values = {name: _values(files, files.nodes.column(name, "--attribute")) for name in attributes}
+    values = {name: _values(files, name) for name in attributes}
     texts = {name: _objects(files, files.nodes.column(name, "--text"), True) for name in text}
     return encode_attributes(ids, values, texts)
 
 
-def _values(files: GraphFiles, column: Column) -> Array:
+def _values(files: GraphFiles, name: str) -> Array:
     """Numbers and equally long lists of them skip Python objects."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    check_not_mixed(files.nodes, column)
-    values = _fetch(files, typed(files.nodes, column)).to_arrow_table().column(0)
+    if span := files.nodes.span(name, "--attribute"):
+        expression = as_numbers(files.nodes, span)
+    else:
+        check_not_mixed(files.nodes, column := files.nodes.column(name, "--attribute"))
+        expression = typed(files.nodes, column)
+    values = _fetch(files, expression).to_arrow_table().column(0)
     if values.type in (pa.int64(), pa.float64()):
         return np.array(values, np.float64)
     numeric = pa.types.is_list(values.type) and values.type.value_type in (pa.int64(), pa.float64())

@@ -10,7 +10,7 @@ from typing import Any
 
 import duckdb
 
-from ..errors import InputError, suggest
+from ..errors import MOST_SUGGESTED, InputError, suggest
 from .columns import Column, named
 from .engine import Connection, file_literal, literal
 from .layout import COMMENT, END, LONGEST_LINE, WHITESPACE, WORD, IsHeader, Layout, find_layout
@@ -91,8 +91,18 @@ class Table:
     def column(self, name: str, option: str) -> Column:
         if column := named(self.columns, name):
             return column
-        remedy = suggest(name, [column.name or column.header for column in self.columns])
+        names = [column.name or column.header for column in self.columns]
+        remedy = suggest(name, names)
+        if len(names) > MOST_SUGGESTED:
+            remedy = f"They run from {names[0]!r} and {names[1]!r} to {names[-1]!r}. {remedy}"
         raise InputError(f"{self.path} has no column {name!r} for {option}. {remedy}")
+
+    def span(self, name: str, option: str) -> list[Column]:
+        """The columns that `FIRST..LAST` stands for, or nothing if `name` isn't of that form."""
+        if ".." not in name or named(self.columns, name):
+            return []
+        ends = sorted(self.columns.index(self.column(end, option)) for end in name.split("..", 1))
+        return self.columns[ends[0] : ends[1] + 1]
 
     def select(self, what: str, rest: str = "") -> list[Any]:
         return list(self.sql.execute(f"SELECT {what} FROM {self.name} {rest}").fetchall())

@@ -44,6 +44,16 @@ def as_number(table: Table, column: Column) -> str:
     return _declared(table, column, "DOUBLE")
 
 
+def as_numbers(table: Table, columns: list[Column]) -> str:
+    """An SQL expression for one list of numbers from several columns."""
+    cells = f"[{', '.join(f'{column.sql}::VARCHAR' for column in columns)}]"
+    odd = f"list_filter({cells}, lambda cell: try_cast(cell AS DOUBLE) IS NULL)"
+    where = f"between {columns[0].header!r} and {columns[-1].header!r}"
+    problem = f"{{value}} {where} isn't a number like 1234.5. Correct it, or narrow the range."
+    table.refuse(f"len({odd}) > 0", problem, f"coalesce({odd}[1], '')")
+    return f"{cells}::DOUBLE[]"
+
+
 def check_not_mixed(table: Table, column: Column) -> None:
     """A few odd cells would turn a column of numbers into thousands of categories."""
     if table.layout is None or column.kind:

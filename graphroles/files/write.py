@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import gzip
 import os
 import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import uuid4
 from zipfile import ZipFile
 
@@ -17,12 +16,11 @@ import numpy as np
 from ..arrays import Array
 from ..atomic import check_writable, whole_or_absent
 from ..errors import InputError, OptionError
-from .formulas import FORMULA, VECTOR_COLUMN
+from ..result import Result
+from .formulas import VECTOR_COLUMN
+from .sheets import SHEETS, as_text
 
-if TYPE_CHECKING:
-    from ..result import Result
-
-FORMATS = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz", ".npz", ".emb")
+FORMATS = (".parquet", *SHEETS, ".npz", ".emb")
 FOLDER = "/"
 PART = "graphroles-{:010}.parquet"
 BLOCK_VALUES = 2**22
@@ -50,6 +48,8 @@ def write_file(result: Result, path: str | Path) -> None:
     A folder, or a path that ends in `/`, gets Parquet files from the workers themselves, which must
     all see it. The output appears whole or not at all.
     """
+    if not isinstance(result, Result):
+        raise InputError(f"Expected the result of embed, not a {type(result).__name__}.")
     kind = check_output(path)
     target = Path(path).resolve()
     with whole_or_absent(target) as draft:
@@ -173,24 +173,10 @@ def _check_folder(target: Path) -> None:
 
 
 def _text_of(block: slice, vectors: Any, fields: dict[str, Array], kind: str) -> bytes:
-    import pyarrow as pa
-    from pyarrow import compute, csv
-
     columns = {name: _arrow(values[block]) for name, values in fields.items()}
-    for name in [name for name in ("id", "role_name") if name in columns]:
-        text = columns[name].cast(pa.string())
-        columns[name] = compute.replace_substring_regex(text, f"^({FORMULA})", r"'\1")
     for place, values in enumerate(_vectors_of(block, vectors).T):
         columns[VECTOR_COLUMN.format(place)] = _arrow(values)
-    delimiter = "\t" if kind.startswith(".tsv") else ","
-    buffer = pa.BufferOutputStream()
-    if block.start == 0:
-        buffer.write(f"{delimiter.join(columns)}\n".encode())
-    options = csv.WriteOptions(include_header=False, delimiter=delimiter)
-    csv.write_csv(pa.table(columns), buffer, options)
-    lines: bytes = buffer.getvalue().to_pybytes()
-    # gzip members can be joined, so each block packs its own.
-    return gzip.compress(lines, 1, mtime=0) if kind.endswith(".gz") else lines
+    return as_text(columns, kind, with_header=block.start == 0)
 
 
 def _write_text(result: Result, path: Path, kind: str) -> None:

@@ -96,6 +96,11 @@ REFUSED = {
     "source,target\n1,2\n#2,3\n": "line 3: '#2' could be an id or a comment",
     ":START_ID(A),:END_ID(B)\n1,2\n2,3\n": "line 3: '2' is an id in both",
     "source,target,x,x\n1,2,3,4\n": "several columns named 'x'",
+    "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n2 3 1\n": "Matrix Market",
+    '<?xml version="1.0"?>\n<graphml>\n<node id="1"/>\n': "GraphML.*read_graphml",
+    "graph [\n  node [\n    id 0\n": "GML format",
+    "*Vertices 2\n*Edges\n1 2\n": "Pajek",
+    "0 1 1 0\n1 0 0 0\n1 0 0 1\n0 0 1 0\n": "could be an adjacency matrix",
     "1\n2\n": "An edge needs a source and a target",
     "source,target\n": "no rows",
     "": "no rows",
@@ -350,3 +355,16 @@ def test_any_bytes_give_a_graph_or_one_clear_line(tmp_path_factory, name, conten
         assert all(each.encode() in content for each in read_files(path).ids if '"' not in each)
     except InputError as error:
         assert "\n" not in str(error)
+
+
+def test_a_range_of_columns_is_one_attribute(save):
+    words = np.random.default_rng(0).integers(2, size=(3, 30))
+    rows = (f"{node}\t" + "\t".join(map(str, words[node - 1])) + "\tTheory\n" for node in (1, 2, 3))
+    files = save("1\t2\n2\t3\n"), save("".join(rows), "cora.content")
+    graph = read_files(*files, attributes="column2..column31", properties="column32")
+    assert graph.attributes[0].matrix.tolist() == words.tolist()
+    assert graph.properties["column32"].tolist() == ["Theory"] * 3
+    with pytest.raises(InputError, match="line 1: 'Theory' between 'column2' and 'column32'"):
+        read_files(*files, attributes="column2..column32")
+    with pytest.raises(InputError, match="run from 'id' and 'column2' to 'column32'"):
+        read_files(*files, properties="label")

@@ -8,6 +8,7 @@ import pytest
 
 from graphroles import Graph, GraphRolesError, InputError, embed, read_files, write_file
 from graphroles.files import write
+from graphroles.files.sheets import write_sheet
 
 IDS = ["007", "NA", 'a,"b"', "Zoë", "-5", "@ann", "=1+1", "'=x", "@SUM(A1)", "+1 555"]
 
@@ -134,3 +135,15 @@ def test_workers_write_the_folder_and_no_vectors_are_gathered(tmp_path):
     assert "vectors" not in vars(result)
     saved = pq.read_table(tmp_path / "out")["embedding"].to_pylist()
     assert np.allclose(saved, embed(graph, **choices).vectors)
+
+
+def test_a_sheet_runs_no_formula_in_a_header_or_a_cell(tmp_path):
+    columns = {"=a": ["=1+1", None], "mixed": [7, "x"], "number": [-1.5, None]}
+    write_sheet(columns, tmp_path / "list.csv")
+    with (tmp_path / "list.csv").open() as file:
+        rows = list(csv.reader(file))
+    assert rows == [["'=a", "mixed", "number"], ["'=1+1", "7", "-1.5"], ["", "x", ""]]
+    with pytest.raises(GraphRolesError, match="End it in"):
+        write_sheet(columns, tmp_path / "list.xlsx")
+    with pytest.raises(InputError, match="result of embed, not a dict"):
+        write_file(columns, tmp_path / "list.csv")
