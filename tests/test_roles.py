@@ -166,3 +166,12 @@ def test_communities_are_described_by_their_attributes():
     graph = replace(Graph.from_networkx(shape), attributes=(sides,))
     names = graphroles.embed(graph, "rosane", roles=2).role_names
     assert names.tolist() == ["Oslo"] * 30 + ["Lima"] * 30
+
+
+def test_links_of_a_type_without_weights_do_not_count_as_weight():
+    edges = [(0, leaf) for leaf in range(1, 9)]
+    kinds, weights = ["PAID", "USED"] * 4, [50, 1] * 4
+    graph = graphroles.Graph.from_edges(edges, types=kinds, weights=weights, directed=True)
+    hub = next(role for role in graphroles.embed(graph).profiles if role.size == 1)
+    weighed = {name: value for name, value in hub.measures.items() if name.endswith("weight")}
+    assert weighed == {"outgoing PAID weight": 200, "incoming PAID weight": 0}

@@ -1,16 +1,19 @@
-"""What the commands that list stored nodes share."""
+"""What the commands that print rows share."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import click
 
-from .terminal import table
+from .terminal import say, table
 
 if TYPE_CHECKING:
     from graphroles.database.members import StoredNode
+
+MOST_LINK_COLUMNS = 6
 
 prefix_option = click.option("--prefix", help="Which run. [default: the only one, or signature]")
 show_option = click.option(
@@ -18,19 +21,54 @@ show_option = click.option(
 )
 
 
-def list_nodes(nodes: Sequence[StoredNode], own: Mapping[str, Sequence[object]]) -> None:
-    """`own` are the command's columns. One with no value in any row is left out."""
-    columns = {
+def _checked(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    if path is not None:
+        from graphroles.files.sheets import check_sheet
+
+        check_sheet(path)
+    return path
+
+
+sheet_option = click.option(
+    "--output", metavar="FILE", callback=_checked, help="Also write the rows as .csv or .tsv."
+)
+
+
+def save_rows(columns: Mapping[str, Sequence[object]], output: str | None) -> None:
+    if output:
+        from graphroles.files.sheets import write_sheet
+
+        write_sheet(columns, output)
+        say(f"Wrote {output}.")
+
+
+def list_nodes(
+    nodes: Sequence[StoredNode], own: Mapping[str, Sequence[object]], output: str | None
+) -> None:
+    """`own` are the command's columns. The terminal gets those with values, and fewer of links."""
+    kinds = Counter(name for node in nodes for name in node.links)
+    links = {name: [node.links.get(name, 0) for node in nodes] for name in sorted(kinds)}
+    columns: dict[str, Sequence[object]] = {
         "node": [node.key for node in nodes],
         "labels": [":".join(node.labels) or None for node in nodes],
         **own,
+        **links,
         "role": [node.role for node in nodes],
         "name": [node.role_name for node in nodes],
     }
-    shown = [(name, cells) for name, cells in columns.items() if set(map(repr, cells)) - {"None"}]
+    hidden = {name for name, cells in columns.items() if all(cell is None for cell in cells)}
+    hidden |= {name for name, _ in kinds.most_common()[MOST_LINK_COLUMNS:]}
     for name in nodes[0].properties if nodes else ():
-        shown.append((f".{name}" if name in columns else name, [n.properties[name] for n in nodes]))
-    rows = zip(
-        *(["" if cell is None else cell for cell in cells] for _, cells in shown), strict=True
-    )
-    table([name for name, _ in shown], rows, right=["distance", "outlier score", "was", "role"])
+        columns[f".{name}" if name in columns else name] = [each.properties[name] for each in nodes]
+    shown = {name: cells for name, cells in columns.items() if name not in hidden}
+    measures = {*own, *links} - {"like"}
+    cells = ([_text(cell, name in measures) for cell in shown[name]] for name in shown)
+    if nodes:
+        table(list(shown), zip(*cells, strict=True), right=[*measures, "role"])
+    save_rows(columns, output)
+
+
+def _text(cell: object, rounded: bool) -> object:
+    if rounded and isinstance(cell, float):
+        return f"{cell:,.0f}" if cell >= 100 else f"{cell:.3f}"
+    return "" if cell is None else cell

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import secrets
+import shlex
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -60,6 +61,31 @@ class StoredRun:
     indexes: list[str] = field(default_factory=list)
     """The vector indexes that we created."""
     baseline: Baseline | None = None
+
+    @property
+    def began(self) -> datetime:
+        return datetime.fromisoformat(self.run.removeprefix(RUN_STAMP).partition("-")[0])
+
+    @property
+    def flags(self) -> str:
+        """What tells `embed` to continue this run's roles, as it is typed in a shell."""
+        chosen = self.selection
+        values = {
+            "method": [self.settings["method"]],
+            "prefix": [self.prefix] if self.prefix != self.settings["method"] else [],
+            "label": chosen.labels,
+            "type": chosen.types,
+            "query": [chosen.query],
+            "weight": [chosen.weight],
+            "attribute": chosen.attributes,
+            "text": chosen.text,
+            "write-label": [self.settings["write_label"]],
+            "key": self.given_keys,
+        }
+        words = [word for flag in values for x in values[flag] if x for word in (f"--{flag}", x)]
+        if chosen.directed is not None:
+            words.append("--directed" if chosen.directed else "--undirected")
+        return shlex.join(words)
 
     def to_properties(self) -> dict[str, Any]:
         fields = asdict(self)

@@ -307,6 +307,24 @@ def neighbours(labels: Sequence[str], types: Sequence[str], counted: bool) -> st
         RETURN {found}"""
 
 
+def link_totals(labels: Sequence[str], types: Sequence[str], weight: str | None) -> str:
+    """For each node, type and direction: the neighbours, and the weight if there is any."""
+    value = f"toFloatOrNull(r.{quote(weight)})" if weight else "toFloat(null)"
+    return f"""UNWIND $ids AS i MATCH (a) WHERE id(a) = i
+        MATCH (a)-[r{any_of(types)}]-(n) WHERE n <> a AND {selected(labels)}
+        WITH i, type(r) AS type, startNode(r) = a AS leaves, count(DISTINCT n) AS neighbours,
+            sum({value}) AS weight, count({value}) AS weighted
+        RETURN i, type, leaves, neighbours, CASE WHEN weighted > 0 THEN weight END
+        ORDER BY type, leaves"""
+
+
+def some_of_label(label: str | None) -> str:
+    """About `$count` of them."""
+    scope = any_of([label] if label else [])
+    return f"""WITH COUNT {{ ({scope}) }} AS total
+        MATCH (n{scope}) WHERE {LUCK} * total < $count RETURN id(n)"""
+
+
 def links_among(types: Sequence[str]) -> str:
     return f"""{EACH_NODE} MATCH (n)-[r{any_of(types)}]->(m) WHERE id(m) IN $ids AND m <> n
         RETURN DISTINCT i, id(m), type(r)"""

@@ -44,9 +44,10 @@ class Chunk:
         cls, name: str, sources: list[int], targets: list[int], weights: list[Any], weighted: int
     ) -> Chunk:
         if not set(map(type, weights)) <= {int, float}:
-            odd = next(weight for weight in weights if type(weight) not in (int, float))
+            odd = next(at for at, weight in enumerate(weights) if type(weight) not in (int, float))
             raise InputError(
-                f"A relationship has the weight {odd!r:.60}, which is not a number. "
+                f"A {name or 'selected'} relationship from the node with id(n) = {sources[odd]} "
+                f"has the weight {weights[odd]!r:.60}, which is not a number. "
                 "Correct it, or convert it with toFloat in a --query."
             )
         ends = np.array(sources, np.int64), np.array(targets, np.int64)

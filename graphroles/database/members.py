@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from neo4j import Driver
 
 MOST_LISTED = 10_000
+SAID = ("role", "role_name", "outlier_score", "previous_role")
+Listed = TypeVar("Listed", bound="StoredNode")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class StoredNode:
     previous_role: int | None
     properties: dict[str, Any]
     """Those that were asked for."""
+    links: dict[str, float]
+    """Its neighbours by type and direction, as in `PAID in`, and the totals of any weights."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,20 @@ def members(
     ranking = cypher.ranked_members(record.labels, names, outliers)
     ids = [node for (node,) in db.read(ranking, run=record.run, count=count, **choices)]
     found = describe(db, record, record.keys, ids, known_properties(db, properties))
-    return Members(record.prefix, total, [found[node][0] for node in ids if node in found])
+    listed = {node: found[node][0] for node in ids if node in found}
+    return Members(record.prefix, total, with_links(db, record, listed))
+
+
+def with_links(db: Database, record: StoredRun, nodes: Mapping[int, Listed]) -> list[Listed]:
+    """The links are those of the run's selection, as they are now. A query's can't be told."""
+    chosen, links = record.selection, defaultdict[int, dict[str, float]](dict)
+    statement = cypher.link_totals(chosen.labels, chosen.types, chosen.weight)
+    rows = [] if chosen.query else db.read(statement, ids=list(nodes))
+    for node, kind, leaves, neighbours, weight in rows:
+        links[node][name := f"{kind} {'out' if leaves else 'in'}"] = neighbours
+        if weight is not None:
+            links[node][f"{name} {chosen.weight}"] = weight
+    return [replace(each, links=links[node]) for node, each in nodes.items()]
 
 
 def known_properties(db: Database, names: str | Iterable[str]) -> tuple[str, ...]:
@@ -96,14 +114,13 @@ def describe(
         return {}
     names, nodes = Properties.of(record.prefix), read_nodes(db, np.unique(ids), (), keys)
     columns = read_properties(db, nodes, as_names([*names, *properties]))
-    said = names.role, names.role_name, names.outlier_score, names.previous_role
     found = {}
     for row, (node, key) in enumerate(zip(nodes.ids.tolist(), nodes.values.tolist(), strict=True)):
         vector = columns[names.embedding][row]
         whole = isinstance(vector, list) and len(vector) == record.settings["dimensions"]
         if whole and columns[names.run][row] == record.run:
-            values = [columns[name][row] for name in said]
-            values.append({name: columns[name][row] for name in properties})
+            values = {field: columns[getattr(names, field)][row] for field in SAID}
+            values["properties"] = {name: columns[name][row] for name in properties}
             labels = nodes.label_sets[nodes.labels[row]]
-            found[node] = StoredNode(key, labels, *values), np.array(vector)
+            found[node] = StoredNode(key, labels, **values, links={}), np.array(vector)
     return found

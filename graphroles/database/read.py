@@ -136,6 +136,8 @@ def _by_pattern(
         relationships = count_relationships(db, selection)
     if not count:
         raise InputError(f"The database {db.name} has no nodes. Add some with: graphroles load")
+    if selection.types and not relationships:
+        _require_attributes(selection)
     if admit:
         admit(count, relationships)
     candidates = candidate_ids(db, selection.labels, count, low, high)
@@ -175,10 +177,11 @@ def _check_keys(nodes: Nodes, given: Sequence[Key]) -> None:
             raise InputError(f"No selected node has the label of the key {key}. Leave it out.")
         if len(lacking := np.flatnonzero(unnamed & applies[nodes.labels])):
             labels = ":".join(nodes.label_sets[nodes.labels[lacking[0]]]) or "no label"
+            limit = f", or limit it to a label, as in --key Label.{key.property}"
             raise InputError(
                 f"The key {key} is missing on {len(lacking):,} of the selected nodes, such as "
                 f"{nodes.values[lacking[0]]} ({labels}). "
-                f"Choose another key, or limit it to a label, as in --key Label.{key.property}."
+                f"Fill it in, or choose another key{'' if key.label else limit}."
             )
 
 
@@ -187,32 +190,28 @@ def _edge_arrays(nodes: Nodes, chunks: Iterable[Chunk], selection: Selection) ->
     names: dict[str, int] = {}
     sources, targets, weights, types = [], [], [], []
     outside: Counter[str] = Counter()
-    missing = weighted = 0
+    missing: Counter[str] = Counter()
+    weighted = 0
     for chunk in chunks:
         starts, ends = nodes.rows(chunk.sources), nodes.rows(chunk.targets)
         inside = (starts >= 0) & (ends >= 0)
         lone = int(((chunk.sources < 0) | (chunk.targets < 0)).sum())  # a node, not an edge
         outside[chunk.type] += len(inside) - int(inside.sum()) - lone
         if len(chunk.weights):
-            missing += max(len(inside) - lone - chunk.weighted, 0)
+            missing[chunk.type] += max(len(inside) - lone - chunk.weighted, 0)
             weighted += chunk.weighted
             weights.append(chunk.weights[inside])
         if inside.any():
             sources.append(starts[inside])
             targets.append(ends[inside])
             types.append(np.full(inside.sum(), names.setdefault(chunk.type, len(names)), np.int32))
-    if (
-        not sources
-        and (outside.total() or selection.types)
-        and not selection.attributes + selection.text
-    ):
-        raise InputError(
-            "No selected relationship joins two selected nodes. Select the labels at both ends, "
-            "and use --write-label to find the roles of one."
-        )
-    if missing and not weighted:
+    if not sources and (outside.total() or selection.types):
+        _require_attributes(selection)
+    if missing.total() and not weighted:
         raise InputError(f"No selected relationship has a {selection.weight or 'weight'!r} value.")
-    dropped = {"missing weights (taken as 1)": missing, OUTSIDE: outside.total()}
+    lacking = ", ".join(sorted(+missing)[:5]) if len(names) > 1 else ""
+    dropped = {f"missing weights{lacking and f' of {lacking}'} (taken as 1)": missing.total()}
+    dropped[OUTSIDE] = outside.total()
     for name in sorted(set(selection.types) - names.keys()):
         dropped[f"among them every {name} (--label its other end)"] = outside[name]
     return {
@@ -223,6 +222,15 @@ def _edge_arrays(nodes: Nodes, chunks: Iterable[Chunk], selection: Selection) ->
         "type_names": [] if list(names) == [""] else list(names),
         "dropped": dropped,
     }
+
+
+def _require_attributes(selection: Selection) -> None:
+    """For a selection without relationships."""
+    if not selection.attributes + selection.text:
+        raise InputError(
+            "No selected relationship joins two selected nodes. Select the labels at both ends, "
+            "and use --write-label to find the roles of one."
+        )
 
 
 def _attributes(db: Database, nodes: Nodes, ids: Array, selection: Selection) -> tuple[Any, ...]:

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
+from statistics import median
 from typing import TYPE_CHECKING, Any
 
 from ..arrays import Array
@@ -18,7 +20,7 @@ from .bookkeeping import StoredRun
 from .connection import Database
 from .indexes import vector_indexes
 from .keys import Key, constrained_keys, parse_keys
-from .members import MOST_LISTED, StoredNode, describe, known_properties
+from .members import MOST_LISTED, StoredNode, describe, known_properties, with_links
 from .names import Properties
 from .read import check_names
 from .selection import as_names
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 
 SPARE_CANDIDATES = 100
 """An index is approximate, so it is asked for more, and the exact distances decide."""
+SAMPLED = 200
 CROWD = 32
 """This many equal vectors fill each other's links in the index, where a search can get stuck."""
 
@@ -47,6 +50,8 @@ class LookAlikes:
     """Those that were given."""
     nearest: list[LookAlike]
     used_index: bool
+    usual_distance: float | None
+    """For scale: the median over a sample of the nodes that share a label with the first given."""
 
 
 def similar(
@@ -62,6 +67,8 @@ def similar(
 
     `label` keeps the search for both to one label. `key` defaults to the keys of the run.
     """
+    if not nodes:
+        raise InputError("Name a node to find the look-alikes of.")
     whole_number("The number to list", count, 1, MOST_LISTED)
     db = Database.of(driver)
     db.identify()
@@ -78,8 +85,13 @@ def similar(
     nearest: dict[int, LookAlike] = {}
     for node, each in sorted(others, key=lambda pair: pair[1].distance):
         nearest.setdefault(node, each)
-    listed, used_index = list(nearest.values())[:count], all(used for _, used in answers)
-    return LookAlikes(record.prefix, [node for node, _ in known.values()], listed, used_index)
+    return LookAlikes(
+        record.prefix,
+        with_links(db, record, {node: each for node, (each, _) in known.items()}),
+        with_links(db, record, dict(islice(nearest.items(), count))),
+        all(used for _, used in answers),
+        search.usual_distance(known),
+    )
 
 
 @dataclass(frozen=True)
@@ -136,6 +148,17 @@ class _Search:
         if _is_sound(found, node in found, count):
             return found, True
         return measured(self.by_scan(vector, count)), False
+
+    def usual_distance(self, known: dict[int, tuple[StoredNode, Array]]) -> float | None:
+        labels = next(iter(known.values()))[0].labels
+        label = next((each for each in self.labels if each in labels), None)
+        sample = [node for (node,) in self.db.read(cypher.some_of_label(label), count=SAMPLED)]
+        distances = [
+            min(math.dist(own, vector) for _, vector in known.values())
+            for node, (_, own) in self._describe(sample).items()
+            if node not in known
+        ]
+        return median(distances) if distances else None
 
     def by_index(self, vector: Array, count: int) -> list[int]:
         """Nothing unless every label has an index that is ready."""

@@ -67,7 +67,8 @@ def check_write(
     if earlier and (changes := differences(earlier, origin.selection, method, write_label)):
         raise DatabaseError(
             f"The prefix {prefix!r} holds roles from another selection or method "
-            f"({'; '.join(changes)}). Use another --prefix, or --overwrite to replace them."
+            f"({'; '.join(changes)}). Use another --prefix, or --overwrite to replace them. "
+            f"To continue them: {earlier.flags}"
         )
     _check_foreign(db, graph, names, write_label)
     return earlier

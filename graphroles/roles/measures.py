@@ -73,20 +73,23 @@ def _structure(graph: Graph, run: Run) -> Iterator[tuple[Sequence[str], Matrix, 
     for side, ends in sides.items():
         yield [f"{side} {name or 'links'}" for name in types], _by_type(graph, ends).log1p(), True
     if graph.weights is not None:
+        # A type whose weights are all 1 has none, and its links must not pass for money.
+        codes = np.zeros(len(graph.indices), int) if graph.types is None else graph.types
+        weighted = np.unique(codes[graph.weights != 1])
+        kinds = [f"{types[code]} weight" if len(types) > 1 else "weight" for code in weighted]
         for side, ends in (sides if graph.directed else {"total": graph.sources}).items():
-            totals = np.bincount(ends, graph.weights, graph.node_count)
-            yield [f"{side} weight"], np.log1p(totals)[:, None], True
+            totals = _by_type(graph, ends, graph.weights)[:, weighted]
+            yield [f"{side} {kind}" for kind in kinds], totals.log1p(), True
     if len(graph.label_sets) > 1:
         names = graph.label_names
         carried = sparse.csr_array([[name in own for name in names] for own in graph.label_sets])
         yield [f":{name}" for name in names], carried[graph.labels].astype(np.float32), False
 
 
-def _by_type(graph: Graph, ends: Array) -> Matrix:
+def _by_type(graph: Graph, ends: Array, weights: Array | None = None) -> Matrix:
     if graph.types is None:
-        counts = np.bincount(ends, minlength=graph.node_count)
-        return sparse.csr_array(counts.astype(np.float32)[:, None])
-    cells = np.ones(len(ends), np.float32), (ends, graph.types)
+        return sparse.csr_array(np.bincount(ends, weights, graph.node_count)[:, None], dtype=float)
+    cells = np.ones(len(ends), np.float32) if weights is None else weights, (ends, graph.types)
     return sparse.csr_array(cells, (graph.node_count, len(graph.type_names)))
 
 

@@ -69,7 +69,7 @@ def _flow(values: dict[str, float]) -> str | None:
     flows = [
         (values[f"outgoing{kind}"], values[f"incoming{kind}"], kind)
         for kind in kinds
-        if kind != " weight"
+        if not kind.endswith(" weight")
     ]
     if not flows:
         return None
@@ -141,4 +141,5 @@ def phrase(name: str, role: Role) -> str:
         "share of leaf neighbours": f"{value:.0%} leaf neighbours",
     }
     counted = name.startswith(("outgoing", "incoming", "links of")) and not name.endswith("weight")
-    return wordings.get(name, f"{value:.0f} {name}" if counted else f"{name} {number}")
+    things = name.replace("links", "link", 1) if round(value) == 1 else name
+    return wordings.get(name, f"{value:.0f} {things}" if counted else f"{name} {number}")

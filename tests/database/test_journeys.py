@@ -1,9 +1,11 @@
 """Whole jobs through the command line."""
 
 import json
+import shlex
 
 import pytest
 
+from database_helpers import add_stars
 from graphroles.local.launch import NEWEST
 
 ROLE_SIZES = "MATCH (n) WHERE n.struc2vec_run IS NOT NULL RETURN n.struc2vec_role, count(*)"
@@ -58,3 +60,16 @@ def test_the_demo_finds_the_mules(cli, newest_db, servers, monkeypatch):
         planted
     )
     assert "Neither method saw" in cli("demo").stdout  # it can be run again
+
+
+def test_a_refused_rerun_and_roles_give_the_selection_to_repeat(newest_db, cli):
+    add_stars(newest_db)
+    newest_db.write("MATCH (n:N) SET n:`A b`")
+    newest_db.write("CREATE (:M)")
+    cli("embed", "--label", "A b", "--undirected", "--key", "id")
+    flags = "--method signature --label 'A b' --key id --undirected"
+    assert cli("embed", code=1).stderr.rstrip().endswith(f"To continue them: {flags}")
+    assert f"UTC. Its selection: {flags}\n" in cli("roles").stdout
+    assert json.loads(cli("embed", *shlex.split(flags), "--json").stdout)["moved"] == 0
+    dry = cli("embed", "--label", "M", "--type", "T", "--dry-run", code=1)
+    assert "No selected relationship joins" in dry.stderr

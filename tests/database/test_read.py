@@ -70,7 +70,7 @@ def test_a_query_selects_and_keeps_lone_nodes(db, monkeypatch, passes):
     graph = read_neo4j(db, query=query, key="id", admit=lambda *given: counts.append(given))
     assert sorted(graph.ids) == list("abcd") and counts == [(4, 6)]
     assert edges(graph) == {("a", "b", "PAID", 5.5), ("b", "c", "PAID", 1), ("b", "a", "KNOWS", 1)}
-    assert graph.dropped["missing weights (taken as 1)"] == 2
+    assert graph.dropped["missing weights of KNOWS, PAID (taken as 1)"] == 2
 
 
 @pytest.mark.parametrize(

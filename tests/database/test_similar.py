@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from database_helpers import add_stars, run_once
@@ -21,7 +22,7 @@ def test_the_nearest_vectors_come_first(db, cli, index):
         expected = np.linalg.norm(vectors[each["key"]] - vectors[300])
         assert each["distance"] == pytest.approx(expected, abs=1e-5)
     assert len(similar(db, -1, count=500).nearest) == 36
-    assert cli("similar", 300, "-k", 1).stdout.splitlines()[2].split()[:2] == ["200", "N"]
+    assert cli("similar", 300, "-k", 1).stdout.splitlines()[3].split()[:2] == ["200", "N"]
 
 
 def test_crowds_of_equal_vectors_hide_no_look_alike(db):
@@ -78,8 +79,24 @@ def test_several_known_nodes_share_one_list(newest_db, cli, index):
     assert [(each.key, each.like) for each in found.nearest] == [(300, 400), (100, 0), (200, 0)]
     assert [each.properties["role"] for each in found.nearest] == [None, "chair", None]
     assert [each.key for each in similar(newest_db, 0, 100, count=1).nearest] == [200]
-    _, header, _, second = cli("similar", 0, 400, "-k", 2, "--show", "role").stdout.splitlines()
-    assert header.split() == ["node", "labels", "distance", "like", "role", "name", ".role"]
+    _, header, *_, second = cli("similar", 0, 400, "-k", 2, "--show", "role").stdout.splitlines()
+    assert " ".join(header.split()) == "node labels distance like T out role name .role"
     assert second.split()[0] == "100" and second.endswith("chair")
     for option in ("--show", "--key"):
         assert "Did you mean 'role'?" in cli("similar", 0, option, "rolle", code=1).stderr
+
+
+def test_links_say_why_nodes_are_alike_and_the_list_is_saved(db, cli, tmp_path):
+    add_stars(db, (4, 5, 20))
+    db.write("MATCH ()-[r:T]->() SET r.amount = 2.5")
+    db.write("MATCH (a {id: 0}), (b {id: 1}) CREATE (a)-[:T {amount: 1}]->(b), (b)-[:U]->(a)")
+    db.write("MATCH (a {id: 0}) CREATE (a)-[:T {amount: 100}]->(:Other)")
+    result, _ = run_once(db, key="id", labels=["N"], weight="amount")
+    found = similar(db, 0, count=1)
+    assert found.nodes[0].links == {"T out": 4, "T out amount": 11, "U in": 1}
+    distances = np.linalg.norm(result.vectors - result.vectors[result.ids == 0], axis=1)
+    assert found.usual_distance == pytest.approx(np.median(distances[result.ids != 0]))
+    cli("similar", 0, "-k", 1, "--output", tmp_path / "list.csv")
+    saved = pd.read_csv(tmp_path / "list.csv")
+    assert saved[["node", "T out", "T out amount"]].values.tolist() == [[0, 4, 11], [100, 5, 12.5]]
+    assert saved["distance"][1] == found.nearest[0].distance

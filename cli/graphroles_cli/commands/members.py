@@ -8,7 +8,7 @@ import click
 import graphroles
 
 from ..connection import Server, connection_options
-from ..listing import list_nodes, prefix_option, show_option
+from ..listing import list_nodes, prefix_option, sheet_option, show_option
 from ..terminal import output_options, say
 
 
@@ -19,9 +19,10 @@ from ..terminal import output_options, say
 @click.option("--outliers", is_flag=True, help="Begin with those that fit their role worst.")
 @click.option("--changed", is_flag=True, help="Only those whose role the last run changed.")
 @show_option
+@sheet_option
 @connection_options
 @output_options
-def command(server: Server, **choices: Any) -> dict[str, Any]:
+def command(server: Server, output: str | None, **choices: Any) -> dict[str, Any]:
     """List the nodes of the role with the number ROLE, or of all roles, the most typical first."""
     with server.connect() as db:
         found = graphroles.members(db, **choices)
@@ -30,9 +31,9 @@ def command(server: Server, **choices: Any) -> dict[str, Any]:
     order = f", the {'least' if choices['outliers'] else 'most'} typical first"
     if found.nodes:
         say(f"{len(found.nodes):,} of {found.total:,} nodes{which} in {found.prefix}{order}:")
-        scores = [f"{node.outlier_score:.2f}" for node in found.nodes]
-        former = [node.previous_role for node in found.nodes]
-        list_nodes(found.nodes, {"outlier score": scores, "was": former})
     else:
         say(f"{found.prefix} has no nodes{which}.")
+    scores = [node.outlier_score for node in found.nodes]
+    former = [node.previous_role for node in found.nodes]
+    list_nodes(found.nodes, {"outlier score": scores, "was": former}, output)
     return asdict(found)

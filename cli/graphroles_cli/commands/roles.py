@@ -22,6 +22,7 @@ def command(server: Server, prefix: str | None) -> dict[str, Any]:
         record = stored_run(db, prefix)
     roles, method = record.profiles, record.settings["method"]
     say(f"{record.prefix}: {len(roles)} roles of {record.node_count:,} nodes, found by {method}.")
+    say(f"Run on {record.began:%Y-%m-%d at %H:%M} UTC. Its selection: {record.flags}")
     for role in roles:
         traits = [f"{phrase(name, role)} ({role.contrasts[name]:+.1f} sd)" for name in role.traits]
         partners = sorted(role.links.items(), key=lambda link: -link[1])[:3]

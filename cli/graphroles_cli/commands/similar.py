@@ -8,7 +8,7 @@ import click
 import graphroles
 
 from ..connection import Server, connection_options
-from ..listing import list_nodes, prefix_option, show_option
+from ..listing import list_nodes, prefix_option, sheet_option, show_option
 from ..terminal import output_options, say
 
 
@@ -24,22 +24,24 @@ from ..terminal import output_options, say
     help="The property that holds KEY. [default: the keys of the run]",
 )
 @show_option
+@sheet_option
 @connection_options
 @output_options
-def command(server: Server, nodes: tuple[str, ...], **choices: Any) -> dict[str, Any]:
+def command(
+    server: Server, nodes: tuple[str, ...], output: str | None, **choices: Any
+) -> dict[str, Any]:
     """List the nodes whose part in the graph is most like that of KEY, or of any of several.
 
     KEY is the value of a node's key, or its element id. A vector index is used if there is one.
     """
     with server.connect() as db:
         found = graphroles.similar(db, *nodes, **choices)
-    known = [
-        str(node.key) + ("" if node.role is None else f", of role {node.role} ({node.role_name})")
-        for node in found.nodes
-    ]
-    say(f"Most like {', or '.join(known)}, by {found.prefix}:")
-    columns = {"distance": [f"{each.distance:.3f}" for each in found.nearest]}
-    if len(known) > 1:
-        columns["like"] = [each.like for each in found.nearest]
-    list_nodes(found.nearest, columns)
+    scale = found.usual_distance
+    usual = "" if scale is None else f", by which a typical node is {scale:.3f} away"
+    say(f"Most like {' or '.join(str(node.key) for node in found.nodes)} in {found.prefix}{usual}:")
+    given = [None] * len(found.nodes)
+    columns = {"distance": [*given, *(each.distance for each in found.nearest)]}
+    if len(given) > 1:
+        columns["like"] = [*given, *(each.like for each in found.nearest)]
+    list_nodes([*found.nodes, *found.nearest], columns, output)
     return asdict(found)
