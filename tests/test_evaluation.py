@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -257,3 +258,31 @@ def test_classes_may_be_given_by_node_id():
     evaluation = graphroles.evaluate(graph, classes, ["degree"], tasks=["clustering"])
     assert evaluation.classes == {"hub": 4, "lea": 40}
     assert {score.mean for score in evaluation.scores} == {1.0} and "1.000" in str(evaluation)
+
+
+def test_several_seeds_are_averaged_and_the_table_is_saved(cli, files, tmp_path):
+    arguments = "evaluate", *files, "--target", "label", "--task", "clustering,links", "--json"
+    arguments += "--method", "node2vec:dimensions=4"
+    alone = [json.loads(cli(*arguments, "--seed", seed).stdout)["scores"] for seed in (1, 2)]
+    output = tmp_path / "scores.csv"
+    both = json.loads(cli(*arguments, "--seed", 1, "--seed", 2, "--output", output).stdout)
+    means = np.array([[score["mean"] for score in scores] for scores in alone])
+    saved = pd.read_csv(output)
+    assert saved["mean"].tolist() == pytest.approx(means.mean(axis=0))
+    assert saved["spread"].tolist() == pytest.approx(means.std(axis=0)) and means.std(0).any()
+    assert both["settings"]["seeds"] == [1, 2]
+    assert both["settings"]["methods"]["node2vec:dimensions=4"]["dimensions"] == 4
+    assert "is the --edges file" in cli(*arguments, "--output", files[1], code=1).stderr
+
+
+def test_number_keys_find_ids_that_were_read_as_text(files):
+    graph = graphroles.read_files(files[1])
+    found = evaluate(graph, dict(enumerate(ROLES)), ["rolx"], tasks="classification", splits=2)
+    assert means(found, "accuracy at 80%")["rolx"] > 0.97
+    assert "±" in str(found)
+
+
+def test_notes_say_who_lacks_the_preset_and_what_will_not_repeat():
+    methods = ["signature", "node2vec:walk_length=4:epochs=1"]
+    notes = " ".join(evaluate(SHAPES, None, methods, preset="paper", threads=2).notes)
+    assert "signature has no preset paper" in notes and "skipgram gives other vectors" in notes

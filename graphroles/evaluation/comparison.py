@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, replace
+from importlib.metadata import version
 from numbers import Real
 from typing import Any
 
@@ -17,7 +18,7 @@ from ..errors import GraphRolesError, InputError, OptionError, suggest
 from ..graph import Graph, require_graph
 from ..method import Method
 from ..options import whole_number
-from ..pipeline import Job
+from ..pipeline import MAX_SEED, Job
 from ..progress import track
 from ..result import Result
 from ..testing.graphs import varied
@@ -26,41 +27,13 @@ from .classes import Classes
 from .contestants import BASELINE, plan_jobs
 from .leaks import without_leaks
 from .links import LinkTest
+from .outcome import Evaluation, Score
 
 TASKS = ("classification", "neighbours", "clustering", "links")
 MAX_CLASSIFIED = 50_000
 AGREEMENTS = {"NMI": normalized_mutual_info_score, "ARI": adjusted_rand_score}
 
 Measured = tuple[str, str, float, float | None]
-
-
-@dataclass(frozen=True)
-class Score:
-    method: str
-    task: str
-    measure: str
-    mean: float
-    spread: float | None = None
-    """The standard deviation between splits, or between the members of the rare class."""
-
-
-@dataclass
-class Evaluation:
-    scores: list[Score] = field(default_factory=list)
-    seconds: dict[str, float] = field(default_factory=dict)
-    """What each method took to embed the graph once, with its code loaded and compiled."""
-    classes: dict[str, int] = field(default_factory=dict)
-    """The size of each class that was scored."""
-    notes: list[str] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        means = self.to_frame().pivot_table("mean", "measure", "method", sort=False)
-        return means.to_string(float_format="{:.3f}".format)
-
-    def to_frame(self) -> pd.DataFrame:
-        """One row for each score, with its method's seconds."""
-        rows = [asdict(each) | {"seconds": self.seconds[each.method]} for each in self.scores]
-        return pd.DataFrame(rows)
 
 
 @dataclass(frozen=True)
@@ -74,6 +47,8 @@ class Comparison:
     rare: Any
     neighbours: int
     holdout: float
+    seeds: Sequence[int]
+    preset: str | None
 
     @classmethod
     def plan(
@@ -87,13 +62,14 @@ class Comparison:
         neighbours: int = 10,
         holdout: float = 0.1,
         dimensions: int | None = None,
-        seed: int = 0,
+        seed: Sequence[int] | int = 0,
         threads: int | None = None,
         **options: Any,
     ) -> Comparison:
-        run = {"dimensions": dimensions, "seed": seed, "threads": threads}
-        jobs = plan_jobs(_listed(methods), run, options)
-        return cls(jobs, _listed(tasks) or TASKS, _listed(train), splits, rare, neighbours, holdout)
+        seeds = sorted({whole_number("seed", each, 0, MAX_SEED) for each in _listed(seed)}) or [0]
+        jobs = plan_jobs(_listed(methods), {"dimensions": dimensions, "threads": threads}, options)
+        protocol = _listed(tasks) or TASKS, _listed(train), splits, rare, neighbours, holdout
+        return cls(jobs, *protocol, seeds, options.get("preset"))
 
     def __post_init__(self) -> None:
         for task in set(self.tasks) - set(TASKS):
@@ -115,9 +91,23 @@ class Comparison:
 
     def execute(self, graph: Graph, target: str | Iterable[Any] | None) -> Evaluation:
         require_graph(graph)
-        evaluation = Evaluation()
-        random = np.random.default_rng(self.jobs[BASELINE].run.seed)
-        graph, classes = self._prepared(graph, target, random, evaluation.notes)
+        values = None if target is None else _values(graph, target)
+        runs = [self._once(graph, target, values, seed) for seed in self.seeds]
+        evaluation = Evaluation.averaged(runs)
+        for name, job in self.jobs.items():
+            if self.preset and name != BASELINE and self.preset not in job.recipe.method.presets:
+                evaluation.notes.append(f"{name} has no preset {self.preset}, so it ran without.")
+        methods = {
+            name: job.recipe.settings | {"dimensions": job.run.dimensions}
+            for name, job in self.jobs.items()
+        }
+        evaluation.settings = vars(self) | {"version": version("graphroles"), "methods": methods}
+        del evaluation.settings["jobs"]
+        return evaluation
+
+    def _once(self, graph: Graph, target: Any, values: Array | None, seed: int) -> Evaluation:
+        evaluation, random = Evaluation(), np.random.default_rng(seed)
+        graph, classes = self._prepared(graph, target, values, random, evaluation.notes)
         if classes:
             evaluation.classes = dict(zip(classes.names, classes.sizes.tolist(), strict=True))
         links = LinkTest.of(graph, self.holdout, random) if "links" in self.tasks else None
@@ -126,6 +116,7 @@ class Comparison:
                 raise InputError("The graph has too few links, or unlinked pairs, to test on.")
             evaluation.notes.append("Too few links, or unlinked pairs, to test link prediction.")
         for name, job in self.jobs.items():
+            job = replace(job, run=replace(job.run, seed=seed))
             with track(f"Evaluating {name}"):
                 for result, measured in self._results(job, graph, classes, links):
                     evaluation.scores += [Score(name, *each) for each in measured]
@@ -136,15 +127,19 @@ class Comparison:
         return evaluation
 
     def _prepared(
-        self, graph: Graph, target: Any, random: np.random.Generator, notes: list[str]
+        self,
+        graph: Graph,
+        target: Any,
+        values: Array | None,
+        random: np.random.Generator,
+        notes: list[str],
     ) -> tuple[Graph, Classes | None]:
         """Ids and row order often follow the class, so the nodes are shuffled and renumbered."""
         order = random.permutation(np.argsort(graph.ids.astype(np.dtypes.StringDType())))
-        values = None if target is None else _values(graph, target)[order]
         graph = replace(graph, properties={}).reordered(order)
         graph, classes = replace(graph, ids=np.arange(graph.node_count)), None
         if values is not None:
-            classes = Classes.of(values, notes)
+            classes = Classes.of(values[order], notes)
             graph = without_leaks(graph, classes, notes)
             self._check_classes(classes, notes)
         elif self._needs_classes:
@@ -213,7 +208,8 @@ def evaluate(
     `target` names one of `graph.properties`, or gives each node's class (None where unknown).
     Without one, only links are tested. `choices` are `tasks`, `train` (shares of the classes to
     learn from), `splits`, `rare` (the class whose neighbours are scored), `neighbours` and
-    `holdout`; `embed`'s `dimensions`, `seed`, `threads` and `preset`; and the methods' options.
+    `holdout`; `embed`'s `dimensions`, `threads`, `preset` and `seed` (or several); and the methods'
+    options.
     """
     choices.setdefault("tasks", TASKS if target is not None else ("links",))
     return Comparison.plan(methods, **choices).execute(graph, target)
@@ -235,7 +231,9 @@ def _values(graph: Graph, target: Any) -> Array:
         return graph.properties[target]
     indexed = isinstance(target, pd.Series) and not isinstance(target.index, pd.RangeIndex)
     if indexed or isinstance(target, Mapping):
-        target = map(dict(target).get, graph.ids.tolist())
+        by_id = dict(target)
+        by_text = {str(node): value for node, value in by_id.items()}  # ids from files are text
+        target = [by_id.get(node, by_text.get(str(node))) for node in graph.ids.tolist()]
     values = np.fromiter(target, object)
     if len(values) != graph.node_count:
         raise InputError(f"The target has {len(values):,} values for {graph.node_count:,} nodes.")

@@ -29,20 +29,27 @@ def plan_jobs(
         )
         options = resolve(method, preset, **choices).settings.keys()
         choices |= {name: shared[name] for name in options & shared.keys()} | own
+        width = {"dimensions": _width(choices.pop("dimensions"))} if "dimensions" in own else {}
         name = entry if isinstance(entry, str) else entry.name
         if name in jobs or name == BASELINE:
             raise OptionError(f"Two of the methods are named {name!r}. Give each its own name.")
         resolve(method, preset, **choices)  # refuses an entry's own seed, roles and the like
-        jobs[name] = Job.plan(method, roles=None, preset=preset, **run, **choices)
+        jobs[name] = Job.plan(method, roles=None, preset=preset, **run | width, **choices)
         offered, presets = offered | options, presets | method.presets.keys()
     for name in shared.keys() - offered:
-        raise OptionError(f"None of the methods has the option {name!r}. {suggest(name, offered)}")
+        raise OptionError(
+            f"None of the methods has the option {name!r}. {plugins.option_hint(name, offered)}"
+        )
     if (preset := shared.get("preset")) and preset not in presets:
         raise OptionError(
             f"None of the methods has the preset {preset!r}. {suggest(preset, presets)}"
         )
-    baseline = Job.plan(BASELINE, roles=None, seed=run["seed"], threads=run["threads"])
+    baseline = Job.plan(BASELINE, roles=None, threads=run["threads"])
     return jobs | {BASELINE: baseline}
+
+
+def _width(text: str) -> Any:
+    return int(text) if text.isdecimal() else text
 
 
 def _parsed(entry: Method | str) -> tuple[Method, dict[str, Any]]:

@@ -36,3 +36,16 @@ def test_the_commands_of_a_page(cli, accounts, page):
         cli(*words)
     named = "MATCH (n:Account {id: 'acct-0'}) RETURN n.signature_role_name"
     assert accounts.read(named)[0][0] == "receives PAID from many"
+
+
+def test_the_recipe_from_an_edge_list_to_a_table(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("edges.csv").write_text(
+        "source,target\n" + "".join(f"{n},{n % 9}\n" for n in range(9, 90))
+    )
+    Path("nodes.csv").write_text("id,label\n" + "".join(f"{n},{n < 9}\n" for n in range(90)))
+    (recipe,) = (block for block in blocks("docs/evaluate.md", "sh") if "scores.csv" in block)
+    for line in recipe.replace("\\\n", "").splitlines():
+        cli(*shlex.split(line)[1:])
+    assert '"rolx","classification","accuracy at 80%",1,0,' in Path("scores.csv").read_text()
+    assert Path("vectors.emb").read_text().startswith("90 128\n")

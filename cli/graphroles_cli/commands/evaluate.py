@@ -10,11 +10,12 @@ import click
 from graphroles.errors import OptionError
 
 from ..choices import OPTIONS, parse_settings
+from ..listing import save_rows, sheet_option
 from ..source import Source, source_options
 from ..terminal import output_options, remark, say, table
 
 if TYPE_CHECKING:
-    from graphroles.evaluation.comparison import Evaluation, Score
+    from graphroles.evaluation.outcome import Evaluation
 
 
 @click.command("evaluate")
@@ -43,21 +44,33 @@ if TYPE_CHECKING:
 @click.option("--neighbours", default=10, show_default=True, help="How many of them.")
 @click.option("--holdout", default=0.1, show_default=True, help="The share of links to hold out.")
 @OPTIONS["dimensions"]
-@OPTIONS["seed"]
+@click.option(
+    "--seed", multiple=True, type=int, help="Repeat it to average over seeds. [default: 0]"
+)
 @OPTIONS["threads"]
 @OPTIONS["preset"]
 @OPTIONS["settings"]
 @OPTIONS["features"]
 @OPTIONS["walks"]
 @OPTIONS["encoder"]
+@sheet_option
 @source_options
 @output_options
 def command(
-    source: Source, target: str | None, settings: tuple[str, ...], **choices: Any
+    source: Source,
+    target: str | None,
+    settings: tuple[str, ...],
+    output: str | None,
+    **choices: Any,
 ) -> dict[str, Any]:
-    """Compare methods on a known label, beside the degree baseline. It writes nothing."""
+    """Compare methods on a known label, beside the degree baseline."""
     from graphroles.evaluation.comparison import Comparison, refuse_as_attribute
 
+    for listed in ("methods", "tasks"):
+        parts = ([each] if ":" in each else each.split(",") for each in choices[listed])
+        choices[listed] = [name for names in parts for name in names]
+    if output:
+        source.refuse_as_output(output)
     if target is None and set(choices["tasks"]) != {"links"}:
         raise OptionError(
             "Name the property that holds the classes with --target, or use --task links."
@@ -70,15 +83,15 @@ def command(
         raise OptionError(
             f"{name} has a flag of its own. To set a method's, use --method NAME:{name}=..."
         )
-    choices["methods"] = [
-        name for each in choices["methods"] for name in ([each] if ":" in each else each.split(","))
-    ]
     comparison = Comparison.plan(**choices, **options)
     properties = [] if target is None else [target]
     with source.open(properties, comparison.admit, choices["threads"]) as (graph, _):
         remark(f"Read {graph.node_count:,} nodes and {graph.edge_count:,} edges.")
     evaluation = comparison.execute(graph, target)
     _show(evaluation)
+    scores = evaluation.scores
+    columns = {name: [getattr(each, name) for each in scores] for name in vars(scores[0])}
+    save_rows(columns | {"seconds": [evaluation.seconds[each.method] for each in scores]}, output)
     return {"nodes": graph.node_count, "edges": graph.edge_count, **asdict(evaluation)}
 
 
@@ -87,15 +100,7 @@ def _show(evaluation: Evaluation) -> None:
         low, high = min(sizes.values()), max(sizes.values())
         say(f"{sum(sizes.values()):,} nodes in {len(sizes)} classes of {low:,} to {high:,}.")
         say()
-    methods = list(evaluation.seconds)
-    rows: dict[str, list[str]] = {}
-    for score in evaluation.scores:
-        rows.setdefault(score.measure, []).append(_cell(score))
-    rows["seconds"] = [f"{seconds:.2f}" for seconds in evaluation.seconds.values()]
-    table(["measure", *methods], [(measure, *cells) for measure, cells in rows.items()])
+    cells = evaluation.to_table()
+    table(["measure", *cells.columns], cells.itertuples())
     for note in evaluation.notes:
         remark(note)
-
-
-def _cell(score: Score) -> str:
-    return f"{score.mean:.3f}" + ("" if score.spread is None else f" ± {score.spread:.3f}")
