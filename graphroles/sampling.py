@@ -69,7 +69,9 @@ class Groups:
 
         def luckiest(own: Array, quota: int) -> Array:
             """A group of many nodes gets as many chances."""
-            return own[np.argsort((own + 1) / self.sizes[own], kind="stable")[:quota]]
+            draws = (own + 1) / self.sizes[own]
+            near = np.flatnonzero(draws <= draws[:quota].max())  # few, so that sorting is quick
+            return own[near[np.argsort(draws[near], kind="stable")[:quota]]]
 
         order = np.argsort(stratum.astype(np.min_scalar_type(len(kinds))), kind="stable")
         members = np.split(order, counts.cumsum()[:-1])
