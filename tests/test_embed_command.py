@@ -95,3 +95,20 @@ def test_starting_imports_nothing_heavy(arguments):
 def test_the_shell_completes_commands(cli):
     words = {"_MAIN_COMPLETE": "bash_complete", "COMP_WORDS": "main em", "COMP_CWORD": "1"}
     assert cli(env=words).stdout == "plain,embed\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "code"), [("methods", 0), ("embed --edges absent.csv", 1), ("nonsense", 2)]
+)
+def test_the_process_ends_with_its_code_its_output_and_its_exit_handlers(line, code):
+    program = """
+import atexit, sys
+from graphroles_cli import __main__, main
+main.Commands.parse_args = lambda *given, parse=main.Commands.parse_args: (
+    atexit.register(sys.stdout.write, "handled") and parse(*given)
+)
+__main__.run()"""
+    done = subprocess.run(
+        [sys.executable, "-c", program, *line.split()], capture_output=True, text=True
+    )
+    assert done.returncode == code and done.stdout.endswith("handled")

@@ -1,3 +1,30 @@
-from .main import main
+"""The command as a process of its own, which a short job spends mostly on starting and ending."""
 
-main(prog_name="graphroles")
+import atexit
+import gc
+import os
+import sys
+
+
+def run() -> None:
+    gc.set_threshold(100_000)  # imports make a million objects, and no garbage
+    code = 1
+
+    @atexit.register  # before any library's, so that it runs last
+    def leave() -> None:
+        """Taking the libraries apart, object by object, would take up to a second more."""
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
+
+    from .main import main
+
+    try:
+        main(prog_name="graphroles")
+    except SystemExit as stop:
+        code = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        raise
+
+
+if __name__ == "__main__":
+    run()

@@ -1,4 +1,4 @@
-"""The entry point. A command's module is imported only when it is run or its help is shown."""
+"""The list of commands. A command's module is imported only when it is run or its help is shown."""
 
 from importlib import import_module
 from typing import Any
