@@ -100,6 +100,8 @@ def main(methods: Sequence[str]) -> None:
         others = {
             "roles": ["roles", *prefix],
             "similar, no index": ["similar", "7", *prefix],
+            "members": ["members", *prefix, "--outliers"],
+            "load, again": ["load", "--edges", folder / "edges.csv", "--label", "N", "--type", "N"],
             "report": ["report", *prefix, "--output", folder / "report.html"],
             "embed (signature)": ["embed"],
             "embed (signature), again": ["embed"],

@@ -15,7 +15,7 @@ import against_gds
 import against_neo4j
 import graphs
 import protocol
-from timing import COMMAND, HERE, Cost, contender, process, table
+from timing import COMMAND, HERE, Cost, contender, process, table, usual_cost
 
 STRUCTURAL = ("degree", "signature", "struc2vec", "rolx", "resd")
 ATTRIBUTED = ("rosane", "mirand", "coane")
@@ -56,7 +56,7 @@ def scale(methods: Sequence[str]) -> None:
 
     def rows() -> Rows:
         for method in methods:
-            costs = [contender(method, f"power-law:{size}") for size in SIZES]
+            costs = [usual_cost(method, f"power-law:{size}") for size in SIZES]
             axes.loglog(SIZES, [cost.wall for cost in costs], "o-", label=method)
             yield method, *costs, f"{costs[2].wall / costs[1].wall:.1f}"
 
@@ -108,9 +108,9 @@ def shapes(methods: Sequence[str]) -> None:
 
 def threads(methods: Sequence[str]) -> None:
     def rows() -> Rows:
-        for method in (method for method in methods if method in STRUCTURAL[1:]):
-            one, two = (contender(method, "power-law:1000000", threads=n).wall for n in (1, 2))
-            yield method, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}"
+        for method in methods:
+            one, two = (usual_cost(method, "power-law:1000000", threads=n).wall for n in (1, 2))
+            yield method, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}"
 
     table("Threads, a million nodes (s)", ["method", "one", "two", "ratio"], rows())
 

@@ -72,6 +72,14 @@ def contender(name: str, graph: str, scored: bool = False, **options: object) ->
         return replace(cost, accuracy=protocol.accuracy(vectors, classes, train, 3))
 
 
+def usual_cost(method: str, graph: str, **options: object) -> Cost:
+    """The median of five runs, or of fewer where they take more than 20 seconds together."""
+    costs: list[Cost] = []
+    while len(costs) < 5 and sum(cost.wall for cost in costs) < 20:
+        costs.append(contender(method, graph, **options))
+    return sorted(costs, key=lambda cost: cost.wall)[len(costs) // 2]
+
+
 def _python(name: str) -> Path:
     """Peers live in environments of their own."""
     if name not in PEER_PACKAGES:
