@@ -93,3 +93,15 @@ def test_money_mules_are_a_role_of_their_own():
 
 def test_accuracy_on_usa_airports(data):
     assert protocol.score("usa-airports", "signature", splits=20) >= 0.655
+
+
+def test_a_triangle_beside_one_of_many_neighbours_moves_a_node_less_than_half_its_links():
+    def fan(name, payers):
+        return [(name, f"{name} {payer}") for payer in range(payers)]
+
+    edges = [*fan("plain", 18), *fan("beside", 18), *fan("half", 9)]
+    edges += [("beside 0", "x"), ("x", "y"), ("y", "beside 0")]
+    result = graphroles.embed(graphroles.Graph.from_edges(edges), roles=None)
+    vector = dict(zip(result.ids, result.vectors, strict=True))
+    beside, half = (np.linalg.norm(vector[name] - vector["plain"]) for name in ("beside", "half"))
+    assert beside < 0.75 * half

@@ -62,7 +62,8 @@ def _shape_columns(triangles: Array, own: Array, *hops: Array) -> Iterator[Colum
         yield 0.25, np.log(means[:, MASS] * degree + 0.01)
         if means is hops[0]:
             yield 0.25, np.sqrt(np.maximum(means[:, SQUARED_LOG] - means[:, LOG_DEGREE] ** 2, 0))
-            yield 2.6, np.tanh(2 * means[:, CLOSED] * degree)
+            # One neighbour in a triangle tells much among a few, and little among many.
+            yield 2.6, np.tanh(2 * means[:, CLOSED] * np.minimum(degree, 4))
             yield 0.5, (degree + 2 * triangles) / np.maximum(means[:, WALKS], 1)
     walks = [np.log1p(means[:, WALKS]) for means in hops]
     yield 0.25, walks[2]
