@@ -65,7 +65,10 @@ class Table:
         comment = f"CASE WHEN c0 ^@ '#' OR c0 ^@ '%' THEN {remark} END"
         rows = _words(layout) if layout.delimiter == WHITESPACE else _cells(layout)
         kept = f"({blank} OR {comment}) IS NOT TRUE"
+        # This optimiser takes time in the square of the number of columns.
+        sql.execute("SET disabled_optimizers = 'common_subexpressions'")
         sql.execute(f"CREATE TABLE {name} AS FROM ({rows}) WHERE row = 0 OR {kept}")
+        sql.execute("RESET disabled_optimizers")
         table = cls(sql, name, path, columns, layout)
         last, cell = table.select("max(row), arg_max_null(c0, row)")[0]
         if cell != END:
