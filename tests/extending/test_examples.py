@@ -13,7 +13,7 @@ import protocol
 from graphroles.testing import check_method
 
 ROOT = Path(__file__).parents[2]
-EXAMPLE = ROOT / "plugins" / "graphroles-xnetmf" / "graphroles_xnetmf.py"
+EXAMPLE = ROOT / "plugins" / "graphroles-xnetmf" / "graphroles_xnetmf" / "__init__.py"
 TUTORIAL = ROOT / "docs" / "plugins.md"
 
 

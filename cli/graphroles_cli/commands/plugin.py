@@ -27,7 +27,7 @@ def new(name: str) -> dict[str, Any]:
     from graphroles.scaffold import create_plugin
 
     folder = create_plugin(name, Path())
-    say(f"Created {folder}. Its method is in {folder / f'graphroles_{name}.py'}. Next:")
+    say(f"Created {folder}. Its method is in {folder}/graphroles_{name}/__init__.py. Next:")
     say(f"  pip install -e ./{folder}")
     say(f"  graphroles plugin check {name}")
     say(f"  graphroles embed --method {name}")
@@ -47,7 +47,8 @@ def check(
     _check_bounds_in_kernels()
     from graphroles.testing import checks
 
-    suite, failures = checks(name, preset, **parse_settings(settings)), []
+    suite = checks(name, preset, **parse_settings(settings))
+    failures: dict[str, str] = {}
     for unknown in set(only) - (known := {each.name for each in suite}):
         raise OptionError(f"{name} has no check {unknown!r}. {suggest(unknown, known)}")
     suite = [each for each in suite if each.name in (only or known)]
@@ -56,13 +57,15 @@ def check(
     for each in suite:
         with track(f"Checking: {each}"):
             failure = each.failure()
-        say(f"FAILED  {each}: {failure}" if failure else f"passed  {each}")
         if failure:
-            failures.append((each, failure))
+            say(f"FAILED  {each}: {'as above' if failure in failures.values() else failure}")
+            failures[each.name] = failure
+        else:
+            say(f"passed  {each}")
     if failures:
-        first, why = failures[0]
+        first, why = next(iter(failures.items()))
         count = f"{len(failures)} of {len(suite)}"
-        raise PluginError(f"{name} fails {count} checks. The first is {first.name!r}: {why}")
+        raise PluginError(f"{name} fails {count} checks. The first is {first!r}: {why}")
     say(f"{name} passes the chosen checks." if only else f"{name} passes all {len(suite)} checks.")
     return {"name": name, "method": method, "passed": [each.name for each in suite]}
 
