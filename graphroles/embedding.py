@@ -91,7 +91,7 @@ def blamed(stage: Stage) -> Iterator[None]:
             if frame.f_globals.get("__name__", "").partition(".")[0] == package
             and frame.f_code.co_filename != "<string>"  # the methods that a dataclass generates
         ]
-        cause = shorten(f"{type(error).__name__}: {error}", 400) + "".join(lines[-1:])
+        cause = shorten(f"{type(error).__name__}: {error}", 800) + "".join(lines[-1:])
         raise PluginError(f"{where} failed: {cause}") from error
 
 

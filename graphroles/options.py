@@ -5,7 +5,7 @@ from numbers import Integral
 from types import GenericAlias
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
-from .errors import OptionError
+from .errors import OptionError, PluginError
 
 T = TypeVar("T")
 
@@ -31,7 +31,10 @@ def checked(stage: Any, name: str, value: Any) -> Any:
     """`value`, which may be text from the command line, as the type that the option declares."""
     import pydantic
 
-    kind = get_type_hints(type(stage))[name]
+    try:
+        kind = get_type_hints(type(stage))[name]
+    except NameError as error:
+        raise PluginError(f"In the options of {stage.name}, the {error}. Import it.") from None
     bounds = pydantic.Field(**declared(stage)[name].metadata.get("bounds", {}))
     adapter = pydantic.TypeAdapter[Any](_bounded(kind, bounds), config={"allow_inf_nan": False})
     listed = isinstance(value, str) and isinstance(getattr(stage, name), tuple)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from .arrays import Array
 from .embedding import compute_embedding
-from .errors import InputError, OptionError, PluginError, suggest
+from .errors import MOST_SUGGESTED, GraphRolesError, InputError, OptionError, PluginError, suggest
 from .graph import Graph, require_graph
 from .memory import LIBRARIES, peak_memory, require_memory, working_memory
 from .method import DEFAULT_METHOD, Method, Recipe, resolve
@@ -55,13 +56,12 @@ class Job:
         if model is not None:
             model = model if isinstance(model, Model) else Model.load(model)
             _refuse_changes(model, method, dimensions, preset, options)
-            method, dimensions = method or model.settings["method"], model.settings["dimensions"]
-            options = model.settings["options"]
-        recipe = resolve(method or DEFAULT_METHOD, preset, **options)
+            dimensions = model.settings["dimensions"]
+            recipe = _recipe_of(model, method or model.settings["method"])
+        else:
+            recipe = resolve(method or DEFAULT_METHOD, preset, **options)
         for stage in recipe.stages:
             stage.check()
-        if model is not None:
-            _refuse_other_code(model, recipe)
         dimensions = recipe.method.dimensions if dimensions is None else dimensions
         if roles not in ("auto", "none", None):
             roles = whole_number("roles (unless auto or none)", roles, 1, MAX_ROLES)
@@ -94,7 +94,10 @@ class Job:
             )
         graph, nodes = self._oriented(graph), _labelled(graph, write_label)
         if "attributes" in self.recipe.uses and not graph.attributes:
-            raise InputError(_needs_attributes(self.recipe, graph))
+            raise InputError(
+                f"{self.recipe.method.name} needs node attributes: give --attribute or --text."
+                + usable_attributes(graph.property_names)
+            )
         counts = graph.node_count, graph.edge_count
         require_memory(working_memory(self.recipe, self.run, *counts), *counts)
         seconds: dict[str, float] = {}
@@ -192,14 +195,23 @@ def _refuse_changes(
         )
 
 
-def _refuse_other_code(model: Model, recipe: Recipe) -> None:
-    if model.probe is not None and not agree(
-        model.probe, probe_vectors(recipe, model.settings, model.states)
-    ):
+def _recipe_of(model: Model, method: Method | str) -> Recipe:
+    """The model's stages and options, provided that they still do what they did."""
+    name = model.settings["method"]
+    try:
+        recipe = resolve(method, **model.settings["options"])
+        if model.probe is None:
+            return recipe
+        if agree(model.probe, probe_vectors(recipe, model.settings, model.states)):
+            return recipe
+    except GraphRolesError as error:
         raise PluginError(
-            f"{recipe.method.name} has changed since the model was fitted, so its roles no longer "
-            "apply. Fit a new model, or install the plugin's earlier version."
-        )
+            f"The model doesn't work with the {name} that is here. {error}"
+        ) from error
+    raise PluginError(
+        f"{name} has changed since the model was fitted, so its roles no longer apply. "
+        "Fit a new model, or install the plugin's earlier version."
+    )
 
 
 def _labelled(graph: Graph, label: str | None) -> Array:
@@ -211,9 +223,11 @@ def _labelled(graph: Graph, label: str | None) -> Array:
     return nodes
 
 
-def _needs_attributes(recipe: Recipe, graph: Graph) -> str:
-    usable = f" It could use: {', '.join(graph.property_names)}." if graph.property_names else ""
-    return f"{recipe.method.name} needs node attributes: give --attribute or --text.{usable}"
+def usable_attributes(names: Sequence[str]) -> str:
+    """A hint for a method that needs some."""
+    if len(names) > MOST_SUGGESTED:
+        return f" It could use {names[0]} to {names[-1]}; FIRST..LAST takes a range of a file's."
+    return f" It could use: {', '.join(names)}." if names else ""
 
 
 def _refuse_collapse(result: Result) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from .arrays import Array
 from .embedding import Embedding
-from .errors import OptionError
+from .errors import GraphRolesError, OptionError
 from .graph import Graph
 from .method import Recipe
 from .model import Model
@@ -105,7 +106,10 @@ class Result:
             return self.applied
         found = self.assignment
         centres, radii = (found.centres, found.radii) if found else (np.empty(0), np.empty(0))
-        probe = probe_vectors(self.recipe, self.settings, self.embedding.states)
+        probe = None
+        if "attributes" not in self.recipe.uses:
+            with suppress(GraphRolesError):  # the method may need labels or types that it lacks
+                probe = probe_vectors(self.recipe, self.settings, self.embedding.states)
         return Model(self.settings, self.embedding.states, self.profiles, centres, radii, probe)
 
     def carried_to(self, graph: Graph) -> Previous | None:

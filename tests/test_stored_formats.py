@@ -24,9 +24,3 @@ def test_a_model_of_format_1_opens_whole(method):
     expected = np.loadtxt(FOLDER / f"{method}-1.txt")
     assert result.roles.tolist() == expected[:, 0].tolist()
     assert result.vectors == pytest.approx(expected[:, 1:], abs=1e-3)
-
-
-def test_a_model_with_a_probe_is_still_accepted():
-    model = graphroles.Model.load(FOLDER / "signature-1-probed.model")
-    result = graphroles.embed(reference_graph(), model=model)
-    assert model.probe is not None and result.roles.max() + 1 == len(model.profiles)

@@ -150,7 +150,7 @@ class Subject:
                 encoder.transform(each, state)
 
     def treats_twins_alike(self) -> None:
-        first, second = np.split(self.embed(graphs.varied(copies=2)).vectors, 2)
+        first, second = np.split(self.embed(graphs.varied(90, 90)).vectors, 2)
         if not np.array_equal(first, second):
             raise PluginError(
                 "Nodes with identical surroundings got different vectors. "
@@ -165,11 +165,11 @@ class Subject:
     def applies_its_model(self) -> None:
         with TemporaryDirectory() as folder:
             self.usual.model.save(path := Path(folder, "model"))
-            doubled = self.embed(graphs.varied(copies=2), model=path)
+            larger = self.embed(graphs.varied(90, 300), model=path)
         remedy = (
             "under a saved model, in a larger graph. Keep what depends on the graph in the state"
         )
-        _same(np.tile(self.usual.vectors, (2, 1)), doubled.vectors, remedy)
+        _same(self.usual.vectors, larger.vectors[:90], remedy)
 
 
 def _shuffled(graph: Graph) -> Array:

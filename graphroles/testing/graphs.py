@@ -31,16 +31,21 @@ def _varied_edges(count: int) -> Array:
     return np.unique(np.c_[sources, targets], axis=0)
 
 
-def varied(count: int = 90, copies: int = 1) -> Graph:
-    """Directed, weighted and typed. Node `i` of each copy has the same surroundings."""
-    edges = _varied_edges(count)
-    random = np.random.default_rng(1)
+def varied(count: int = 90, *more: int) -> Graph:
+    """Directed, weighted and typed, in parts of these sizes. Parts of one size are alike."""
+    edges, weights, types, first = [], [], [], 0
+    for size in (count, *more):
+        own, random = _varied_edges(size), np.random.default_rng(1)
+        edges.append(own + first)
+        weights.append(random.integers(1, 20, len(own)))
+        types.append(random.choice(["KNOWS", "PAID"], len(own)))
+        first += size
     return _graph(
-        count * copies,
-        np.concatenate([edges + copy * count for copy in range(copies)]),
-        weights=np.tile(random.integers(1, 20, len(edges)), copies),
-        types=np.tile(random.choice(["KNOWS", "PAID"], len(edges)), copies),
-        attributes=np.tile(word_counts(count), (copies, 1)),
+        first,
+        np.concatenate(edges),
+        weights=np.concatenate(weights),
+        types=np.concatenate(types),
+        attributes=np.concatenate([word_counts(size) for size in (count, *more)]),
         directed=True,
     )
 

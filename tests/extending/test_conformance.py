@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from importlib import import_module
 from importlib.util import find_spec
 
 import numpy as np
@@ -92,6 +93,7 @@ BROKEN = [
     ("declarations", method(places, uses="weights"), "must be a tuple"),
     ("declarations", method(places, __annotations__={"hops": int}, hops=2), "no help"),
     ("declarations", method(places, __annotations__={"seed": int}, seed=option(1, "?")), "Rename"),
+    ("declarations", method(places, __annotations__={"a": "Lit"}, a=option(1, "?")), "Import it"),
     ("declarations", replace(method(places), options={"width": 0}), "greater than"),
     ("declarations", replace(method(places), presets={"a": {"widht": 1}}), "Did you mean 'width'"),
 ]
@@ -237,11 +239,31 @@ def test_a_bad_index_in_a_kernel_fails_its_check_and_not_the_process(install):
     assert done.returncode == 1 and "IndexError" in done.stderr
 
 
-@pytest.mark.parametrize("later", [lambda graph: graph.cores, lambda graph: np.eye(64)[0] * np.nan])
-def test_a_model_is_refused_once_its_plugin_computes_something_else(tmp_path, later):
+@pytest.mark.parametrize(
+    ("later", "message"),
+    [
+        (lambda graph, run: np.minimum(graph.triangles, 50), "mine has changed since the model"),
+        (lambda graph, run: import_module("absent"), "model doesn't work.*No module named"),
+    ],
+    ids=["only for hubs", "broken"],
+)
+def test_a_model_is_refused_once_its_plugin_computes_something_else(tmp_path, later, message):
     graph = AWKWARD["isolated nodes"]()
     fitted = graphroles.embed(graph, same := method(lambda graph, run: graph.triangles))
     fitted.model.save(path := tmp_path / "model")
     assert np.array_equal(graphroles.embed(graph, same, model=path).roles, fitted.roles)
-    with pytest.raises(PluginError, match="mine has changed since the model was fitted"):
-        graphroles.embed(graph, method(lambda graph, run: later(graph)), model=path)
+    with pytest.raises(PluginError, match=message):
+        graphroles.embed(graph, method(later), model=path)
+
+
+def test_an_encoder_that_looks_at_the_other_rows_of_its_block_fails():
+    class Centred(graphroles.FeatureEncoder):
+        name = "centred"
+
+        def fit(self, sample, run):
+            return {}
+
+        def transform(self, features, state):
+            return features - features.mean(axis=0)
+
+    assert "under a saved model" in named("saved model", Centred()).failure()
