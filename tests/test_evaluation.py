@@ -269,7 +269,10 @@ def test_several_seeds_are_averaged_and_the_table_is_saved(cli, files, tmp_path)
     means = np.array([[score["mean"] for score in scores] for scores in alone])
     saved = pd.read_csv(output)
     assert saved["mean"].tolist() == pytest.approx(means.mean(axis=0))
-    assert saved["spread"].tolist() == pytest.approx(means.std(axis=0)) and means.std(0).any()
+    assert (
+        saved["spread"].tolist() == pytest.approx(means.std(axis=0, ddof=1)) and means.std(0).any()
+    )
+    assert [score["by_seed"] for score in both["scores"]] == means.T.tolist()
     assert both["settings"]["seeds"] == [1, 2]
     assert both["settings"]["methods"]["node2vec:dimensions=4"]["dimensions"] == 4
     assert "is the --edges file" in cli(*arguments, "--output", files[1], code=1).stderr

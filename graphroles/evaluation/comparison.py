@@ -18,7 +18,7 @@ from ..errors import GraphRolesError, InputError, OptionError, suggest
 from ..graph import Graph, require_graph
 from ..method import Method
 from ..options import whole_number
-from ..pipeline import MAX_SEED, Job
+from ..pipeline import MAX_SEED, Job, usable_attributes
 from ..progress import track
 from ..result import Result
 from ..testing.graphs import varied
@@ -92,7 +92,8 @@ class Comparison:
     def execute(self, graph: Graph, target: str | Iterable[Any] | None) -> Evaluation:
         require_graph(graph)
         values = None if target is None else _values(graph, target)
-        runs = [self._once(graph, target, values, seed) for seed in self.seeds]
+        named = target if isinstance(target, str) else None
+        runs = [self._once(graph, named, values, seed) for seed in self.seeds]
         evaluation = Evaluation.averaged(runs)
         for name, job in self.jobs.items():
             if self.preset and name != BASELINE and self.preset not in job.recipe.method.presets:
@@ -105,7 +106,9 @@ class Comparison:
         del evaluation.settings["jobs"]
         return evaluation
 
-    def _once(self, graph: Graph, target: Any, values: Array | None, seed: int) -> Evaluation:
+    def _once(
+        self, graph: Graph, target: str | None, values: Array | None, seed: int
+    ) -> Evaluation:
         evaluation, random = Evaluation(), np.random.default_rng(seed)
         graph, classes = self._prepared(graph, target, values, random, evaluation.notes)
         if classes:
@@ -129,7 +132,7 @@ class Comparison:
     def _prepared(
         self,
         graph: Graph,
-        target: Any,
+        target: str | None,
         values: Array | None,
         random: np.random.Generator,
         notes: list[str],
@@ -146,7 +149,11 @@ class Comparison:
             raise OptionError("Every task but links needs a target: the property with the classes.")
         for name, job in self.jobs.items():
             if "attributes" in job.recipe.uses and not graph.attributes:
-                raise InputError(_needs_attributes(name, graph, target))
+                others = [each for each in graph.property_names if each != target]
+                raise InputError(
+                    f"{name} needs an --attribute or --text that doesn't mirror the target."
+                    + usable_attributes(others)
+                )
         return graph, classes
 
     def _check_classes(self, classes: Classes, notes: list[str]) -> None:
@@ -225,8 +232,8 @@ def _values(graph: Graph, target: Any) -> Array:
         refuse_as_attribute(target, [attribute.name for attribute in graph.attributes])
         if target not in graph.properties:
             raise InputError(
-                f"The graph lacks the property {target!r}. Name it in the reader's `properties`, "
-                "or pass the classes themselves."
+                f"The graph lacks the property {target!r}. Pass a mapping from node id to class, "
+                "or name it in the `properties` of read_files or read_neo4j."
             )
         return graph.properties[target]
     indexed = isinstance(target, pd.Series) and not isinstance(target.index, pd.RangeIndex)
@@ -238,14 +245,6 @@ def _values(graph: Graph, target: Any) -> Array:
     if len(values) != graph.node_count:
         raise InputError(f"The target has {len(values):,} values for {graph.node_count:,} nodes.")
     return values
-
-
-def _needs_attributes(method: str, graph: Graph, target: Any) -> str:
-    others = [
-        name for name in graph.property_names if not isinstance(target, str) or name != target
-    ]
-    usable = f" It could use: {', '.join(others)}." if others else ""
-    return f"{method} needs an --attribute or --text that doesn't mirror the target.{usable}"
 
 
 def _summary(values: Array) -> tuple[float, float]:

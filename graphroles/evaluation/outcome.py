@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from statistics import fmean, pstdev
+from statistics import fmean, stdev
 from typing import Any
 
 import pandas as pd
@@ -18,6 +18,8 @@ class Score:
     mean: float
     spread: float | None = None
     """The standard deviation between seeds, or else between splits or the rare class's members."""
+    by_seed: Sequence[float] = ()
+    """With several seeds, the score under each, from the lowest seed up."""
 
     def __str__(self) -> str:
         return f"{self.mean:.3f}" + ("" if self.spread is None else f" ± {self.spread:.3f}")
@@ -42,7 +44,7 @@ class Evaluation:
         scores = []
         for alike in zip(*(run.scores for run in runs), strict=True):
             means = [score.mean for score in alike]
-            scores.append(replace(alike[0], mean=fmean(means), spread=pstdev(means)))
+            scores.append(replace(alike[0], mean=fmean(means), spread=stdev(means), by_seed=means))
         seconds = {name: fmean(run.seconds[name] for run in runs) for name in runs[0].seconds}
         notes = [*runs[0].notes, f"± is the standard deviation between {len(runs)} seeds."]
         return replace(runs[0], scores=scores, seconds=seconds, notes=notes)
