@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -54,7 +54,7 @@ def list_nodes(
         **own,
         **links,
         "role": [node.role for node in nodes],
-        "name": [node.role_name for node in nodes],
+        "role name": [node.role_name for node in nodes],
     }
     hidden = {name for name, cells in columns.items() if all(cell is None for cell in cells)}
     hidden |= {name for name, _ in kinds.most_common()[MOST_LINK_COLUMNS:]}
@@ -62,13 +62,14 @@ def list_nodes(
         columns[f".{name}" if name in columns else name] = [each.properties[name] for each in nodes]
     shown = {name: cells for name, cells in columns.items() if name not in hidden}
     measures = {*own, *links} - {"like"}
-    cells = ([_text(cell, name in measures) for cell in shown[name]] for name in shown)
+    cells = (_texts(shown[name], name in measures) for name in shown)
     if nodes:
         table(list(shown), zip(*cells, strict=True), right=[*measures, "role"])
     save_rows(columns, output)
 
 
-def _text(cell: object, rounded: bool) -> object:
-    if rounded and isinstance(cell, float):
-        return f"{cell:,.0f}" if cell >= 100 else f"{cell:.3f}"
-    return "" if cell is None else cell
+def _texts(cells: Sequence[Any], rounded: bool) -> list[object]:
+    form = ""
+    if rounded and float in map(type, cells):
+        form = ",.0f" if max(cell or 0 for cell in cells) >= 1000 else ".3f"
+    return ["" if cell is None else format(cell, form) for cell in cells]

@@ -93,7 +93,7 @@ def with_links(db: Database, record: StoredRun, nodes: Mapping[int, Listed]) -> 
     for node, kind, leaves, neighbours, weight in rows:
         links[node][name := f"{kind} {'out' if leaves else 'in'}"] = neighbours
         if weight is not None:
-            links[node][f"{name} {chosen.weight}"] = weight
+            links[node][f"{name} {chosen.weight}"] = float(f"{weight:.14g}")  # less the sum's noise
     return [replace(each, links=links[node]) for node, each in nodes.items()]
 
 

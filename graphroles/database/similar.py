@@ -7,9 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import islice
 from statistics import median
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
@@ -22,6 +25,7 @@ from .indexes import vector_indexes
 from .keys import Key, constrained_keys, parse_keys
 from .members import MOST_LISTED, StoredNode, describe, known_properties, with_links
 from .names import Properties
+from .nodes import read_nodes
 from .read import check_names
 from .selection import as_names
 from .stored import stored_run
@@ -46,6 +50,8 @@ class LookAlike(StoredNode):
 @dataclass(frozen=True)
 class LookAlikes:
     prefix: str
+    began: datetime
+    """When the vectors were written. The nodes' links are those of now."""
     nodes: list[StoredNode]
     """Those that were given."""
     nearest: list[LookAlike]
@@ -87,6 +93,7 @@ def similar(
         nearest.setdefault(node, each)
     return LookAlikes(
         record.prefix,
+        record.began,
         with_links(db, record, {node: each for node, (each, _) in known.items()}),
         with_links(db, record, dict(islice(nearest.items(), count))),
         all(used for _, used in answers),
@@ -112,9 +119,9 @@ class _Search:
 
     def find(self, text: str) -> tuple[int, tuple[StoredNode, Array]]:
         """The one written node that `text` names: its id, its values and its vector."""
-        exists = False
+        others: list[int] = []
         for ids in filter(None, self._candidates(text)):
-            exists, found = True, self._describe(ids)
+            others, found = others + ids, self._describe(ids)
             if len(found) == 1:
                 return found.popitem()
             if found:
@@ -122,10 +129,12 @@ class _Search:
                 raise InputError(
                     f"Several nodes ({labels}) have the key {text!r}. Choose with --label or --key."
                 )
-        if exists:
+        if others:
+            sets = read_nodes(self.db, np.unique(others), (), ()).label_sets
             raise InputError(
-                f"The node {text!r} has no {self.names.embedding} of the last run, or lacks the "
-                "label. Run embed with a selection that includes it."
+                f"The node {text!r} ({', '.join(':'.join(each) or 'no label' for each in sets)}) "
+                f"has no {self.names.embedding} of the last run, or lacks the label. "
+                "Check the key, or run embed with a selection that includes it."
             )
         tried = " or ".join(map(str, self.keys)) or "element id"
         raise InputError(

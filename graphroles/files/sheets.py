@@ -1,6 +1,6 @@
 """Tables as CSV or TSV, in which no text is taken for a formula."""
 
-import gzip
+from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from ..atomic import check_writable, whole_or_absent
 from ..errors import OptionError
 from .formulas import FORMULA
 
-SHEETS = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+SHEETS = (".csv", ".tsv")
 
 
 def check_sheet(path: str | Path) -> str:
@@ -22,9 +22,10 @@ def check_sheet(path: str | Path) -> str:
 
 def write_sheet(columns: Mapping[str, Sequence[Any]], path: str | Path) -> None:
     """A small table of any values. None is an empty cell."""
-    text = as_text(
-        dict(zip(columns, map(_cells, columns.values()), strict=True)), check_sheet(path)
-    )
+    cells = {name: _cells(values) for name, values in columns.items()}
+    text = as_text(cells, check_sheet(path))
+    if not text.isascii():
+        text = BOM_UTF8 + text  # without which Excel takes it for a local code page
     with whole_or_absent(path) as draft:
         draft.write_bytes(text)
 
@@ -39,8 +40,7 @@ def as_text(columns: Mapping[str, Any], kind: str, with_header: bool = True) -> 
     delimiter = "\t" if kind.startswith(".tsv") else ","
     csv.write_csv(table, buffer, csv.WriteOptions(include_header=with_header, delimiter=delimiter))
     lines: bytes = buffer.getvalue().to_pybytes()
-    # gzip members can be joined, so each block packs its own.
-    return gzip.compress(lines, 1, mtime=0) if kind.endswith(".gz") else lines
+    return lines
 
 
 def _defused(cells: Any) -> Any:
@@ -56,4 +56,8 @@ def _cells(values: Sequence[Any]) -> Any:
 
     if {type(each) for each in values if each is not None} in ({int}, {float}):
         return pa.array(values)
-    return pa.array([None if each is None else str(each) for each in values], pa.string())
+    return pa.array([None if each is None else _text(each) for each in values], pa.string())
+
+
+def _text(value: Any) -> str:
+    return ";".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gzip
 import os
 import re
 import shutil
@@ -20,7 +21,7 @@ from ..result import Result
 from .formulas import VECTOR_COLUMN
 from .sheets import SHEETS, as_text
 
-FORMATS = (".parquet", *SHEETS, ".npz", ".emb")
+FORMATS = (".parquet", *SHEETS, ".csv.gz", ".tsv.gz", ".npz", ".emb")
 FOLDER = "/"
 PART = "graphroles-{:010}.parquet"
 BLOCK_VALUES = 2**22
@@ -176,7 +177,9 @@ def _text_of(block: slice, vectors: Any, fields: dict[str, Array], kind: str) ->
     columns = {name: _arrow(values[block]) for name, values in fields.items()}
     for place, values in enumerate(_vectors_of(block, vectors).T):
         columns[VECTOR_COLUMN.format(place)] = _arrow(values)
-    return as_text(columns, kind, with_header=block.start == 0)
+    lines = as_text(columns, kind, with_header=block.start == 0)
+    # gzip members can be joined, so each block packs its own.
+    return gzip.compress(lines, 1, mtime=0) if kind.endswith(".gz") else lines
 
 
 def _write_text(result: Result, path: Path, kind: str) -> None:

@@ -128,8 +128,9 @@ def _details(role: Role, rivals: list[Role]) -> list[str]:
 def phrase(name: str, role: Role) -> str:
     """One of a role's measures in words."""
     value = role.measures[name]
-    if name[0] == "@":
-        return f"{'high' if role.contrasts[name] > 0 else 'low'} {name[1:]}"
+    # A mean of weights that are mostly zero would be an amount that no member has.
+    if name[0] == "@" or name.endswith(" weight"):
+        return f"{'high' if role.contrasts[name] > 0 else 'low'} {name.removeprefix('@')}"
     if name[0] == ":":
         return f"{value:.0%} {name[1:]}"
     number = f"{float(f'{value:.2g}'):,.10g}" if value < 1 or value >= 10 else f"{value:.0f}"
@@ -140,6 +141,6 @@ def phrase(name: str, role: Role) -> str:
         "neighbours' clustering": f"neighbours {value:.0%} clustered",
         "share of leaf neighbours": f"{value:.0%} leaf neighbours",
     }
-    counted = name.startswith(("outgoing", "incoming", "links of")) and not name.endswith("weight")
+    counted = name.startswith(("outgoing", "incoming", "links of"))
     things = name.replace("links", "link", 1) if round(value) == 1 else name
     return wordings.get(name, f"{value:.0f} {things}" if counted else f"{name} {number}")

@@ -80,7 +80,7 @@ def test_several_known_nodes_share_one_list(newest_db, cli, index):
     assert [each.properties["role"] for each in found.nearest] == [None, "chair", None]
     assert [each.key for each in similar(newest_db, 0, 100, count=1).nearest] == [200]
     _, header, *_, second = cli("similar", 0, 400, "-k", 2, "--show", "role").stdout.splitlines()
-    assert " ".join(header.split()) == "node labels distance like T out role name .role"
+    assert " ".join(header.split()) == "node labels distance like T out role role name .role"
     assert second.split()[0] == "100" and second.endswith("chair")
     for option in ("--show", "--key"):
         assert "Did you mean 'role'?" in cli("similar", 0, option, "rolle", code=1).stderr

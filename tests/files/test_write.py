@@ -138,11 +138,12 @@ def test_workers_write_the_folder_and_no_vectors_are_gathered(tmp_path):
 
 
 def test_a_sheet_runs_no_formula_in_a_header_or_a_cell(tmp_path):
-    columns = {"=a": ["=1+1", None], "mixed": [7, "x"], "number": [-1.5, None]}
+    columns = {"=a": ["=1+1", None], "mixed": [7, ["é", "x"]], "number": [-1.5, None]}
     write_sheet(columns, tmp_path / "list.csv")
-    with (tmp_path / "list.csv").open() as file:
+    with (tmp_path / "list.csv").open(encoding="utf-8") as file:
+        assert file.read(1) == "\ufeff"
         rows = list(csv.reader(file))
-    assert rows == [["'=a", "mixed", "number"], ["'=1+1", "7", "-1.5"], ["", "x", ""]]
+    assert rows == [["'=a", "mixed", "number"], ["'=1+1", "7", "-1.5"], ["", "é;x", ""]]
     with pytest.raises(GraphRolesError, match="End it in"):
         write_sheet(columns, tmp_path / "list.xlsx")
     with pytest.raises(InputError, match="result of embed, not a dict"):

@@ -36,9 +36,9 @@ def command(
     """
     with server.connect() as db:
         found = graphroles.similar(db, *nodes, **choices)
-    scale = found.usual_distance
-    usual = "" if scale is None else f", by which a typical node is {scale:.3f} away"
-    say(f"Most like {' or '.join(str(node.key) for node in found.nodes)} in {found.prefix}{usual}:")
+    scale, known = found.usual_distance, " or ".join(str(node.key) for node in found.nodes)
+    usual = "" if scale is None else f" A typical node is {scale:.3f} away."
+    say(f"Most like {known}, by {found.prefix} as of {found.began:%Y-%m-%d}.{usual}")
     given = [None] * len(found.nodes)
     columns = {"distance": [*given, *(each.distance for each in found.nearest)]}
     if len(given) > 1:
