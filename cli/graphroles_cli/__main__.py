@@ -7,7 +7,8 @@ import sys
 
 
 def run() -> None:
-    gc.set_threshold(100_000)  # imports make a million objects, and no garbage
+    # Imports make a million objects that stay. Our garbage, such as batches, is young.
+    gc.set_threshold(700, 10, 1000)
     code = 1
 
     @atexit.register  # before any library's, so that it runs last
