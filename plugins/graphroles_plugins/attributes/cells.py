@@ -11,6 +11,7 @@ from graphroles import Array, Run
 from .search import Found, compare, rankings, unpacked
 
 TRAINING_ROWS_PER_CELL = 32
+SKETCHED_ROWS, SKETCHED_SHARE, FEWEST_AXES = 2**12, 0.9, 32
 
 
 @contextmanager
@@ -24,11 +25,21 @@ def _one_thread() -> Iterator[None]:
         faiss.omp_set_num_threads(before)
 
 
+def _leading_axes(rows: Array, run: Run) -> Array:
+    """Cells are chosen by the few directions that hold most of the rows' length."""
+    sample = rows[np.random.default_rng(run.seed).integers(len(rows), size=SKETCHED_ROWS)]
+    squares, axes = np.linalg.eigh(sample.T @ sample)
+    needed = np.count_nonzero(squares.cumsum() > (1 - SKETCHED_SHARE) * squares.sum())
+    return np.ascontiguousarray(axes[:, -max(needed, FEWEST_AXES) :])
+
+
 class Cells:
     """Scores are exact, so only the choice of cells costs recall. A seed fixes the results."""
 
     def __init__(self, rows: Array, run: Run) -> None:
-        size, width = rows.shape
+        axes = _leading_axes(rows, run)
+        self.sketch = run.local.stack(lambda block: rows[block] @ axes, len(rows))
+        size, width = self.sketch.shape
         clusters = faiss.Kmeans(
             width,
             int(size**0.5),
@@ -39,10 +50,10 @@ class Cells:
             max_points_per_centroid=TRAINING_ROWS_PER_CELL,
         )
         with _one_thread():
-            clusters.train(rows)
+            clusters.train(self.sketch)
         self.rows, self.centres, self.count = rows, clusters.index, clusters.k
         cells = run.local.stack(
-            lambda block: self._nearest_cells(rows[block], 1)[:, 0], size, label="Indexing"
+            lambda block: self._nearest_cells(block, 1)[:, 0], size, label="Indexing"
         )
         self.order = np.argsort(cells, kind="stable")  # such queries want the same cells
         self.members = np.split(self.order, np.bincount(cells, minlength=self.count).cumsum())
@@ -51,7 +62,7 @@ class Cells:
         """A cell meets all its queries in one matrix product. faiss's own takes them one by one."""
         asked, ranked = self.rows[queries], rankings(len(queries), count)
         probes = min(max(effort * self.count // len(self.rows), 1), self.count)
-        wanted = self._nearest_cells(asked, probes).T.ravel()
+        wanted = self._nearest_cells(queries, probes).T.ravel()
         visits = np.argsort(wanted, kind="stable")
         visits_by_cell = np.split(visits, np.flatnonzero(np.diff(wanted[visits])) + 1)
         # First choices come first, so that most later candidates fail at a glance.
@@ -61,6 +72,6 @@ class Cells:
         return unpacked(ranked)
 
     @_one_thread()
-    def _nearest_cells(self, rows: Array, count: int) -> Array:
-        cells: Array = self.centres.search(rows, count)[1]
+    def _nearest_cells(self, rows: Array | slice, count: int) -> Array:
+        cells: Array = self.centres.search(self.sketch[rows], count)[1]
         return cells
