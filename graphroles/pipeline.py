@@ -11,13 +11,13 @@ import numpy as np
 
 from .arrays import Array
 from .embedding import compute_embedding
-from .errors import MOST_SUGGESTED, GraphRolesError, InputError, OptionError, PluginError, suggest
+from .errors import MOST_SUGGESTED, InputError, OptionError, PluginError, suggest
 from .graph import Graph, require_graph
 from .memory import LIBRARIES, peak_memory, require_memory, working_memory
 from .method import DEFAULT_METHOD, Method, Recipe, resolve
 from .model import Model
 from .options import whole_number
-from .probe import agree, probe_vectors
+from .probe import recipe_of
 from .progress import timed
 from .result import Result
 from .roles.records import Previous
@@ -57,11 +57,12 @@ class Job:
             model = model if isinstance(model, Model) else Model.load(model)
             _refuse_changes(model, method, dimensions, preset, options)
             dimensions = model.settings["dimensions"]
-            recipe = _recipe_of(model, method or model.settings["method"])
+            recipe = recipe_of(model, method or model.settings["method"])
         else:
             recipe = resolve(method or DEFAULT_METHOD, preset, **options)
-        for stage in recipe.stages:
-            stage.check()
+        if model is None or model.probe is None:  # else it has just run, and needs no GPU to fit on
+            for stage in recipe.stages:
+                stage.check()
         dimensions = recipe.method.dimensions if dimensions is None else dimensions
         if roles not in ("auto", "none", None):
             roles = whole_number("roles (unless auto or none)", roles, 1, MAX_ROLES)
@@ -84,14 +85,7 @@ class Job:
         self, graph: Graph, write_label: str | None = None, previous: Previous | None = None
     ) -> Result:
         require_graph(graph)
-        notes = self._ignored(graph)
-        encoder = self.recipe.encoder
-        if isinstance(encoder, WalkEncoder) and not (
-            self.model or encoder.repeats(self.run.threads)
-        ):
-            notes.append(
-                f"{encoder.name} gives other vectors on each run, unless with --threads 1."
-            )
+        notes = self._notes(graph)
         graph, nodes = self._oriented(graph), _labelled(graph, write_label)
         if "attributes" in self.recipe.uses and not graph.attributes:
             raise InputError(
@@ -125,7 +119,7 @@ class Job:
                 raise InputError("The model was fitted on a directed graph. Read this one as such.")
         return graph if wanted and "direction" in self.recipe.uses else graph.undirected()
 
-    def _ignored(self, graph: Graph) -> list[str]:
+    def _notes(self, graph: Graph) -> list[str]:
         given = {
             "direction": graph.directed and not graph.direction_optional,
             "weights": graph.weights is not None,
@@ -136,7 +130,11 @@ class Job:
         features, walks = self.recipe.features, self.recipe.walks
         if features and walks and walks.needs is None:
             ignored.append(f"the features {features.name} with the walks {walks.name}")
-        return [f"{name} ignores {what}." for what in ignored]
+        notes, encoder = [f"{name} ignores {what}." for what in ignored], self.recipe.encoder
+        repeats = not isinstance(encoder, WalkEncoder) or encoder.repeats(self.run.threads)
+        if not (repeats or self.model):
+            notes.append(f"{encoder.name} gives other vectors on each run, but for --threads 1.")
+        return notes
 
 
 def embed(
@@ -193,25 +191,6 @@ def _refuse_changes(
             f"The model is {name} with {width} dimensions, and fixes its options. "
             "Leave those choices out, or fit a new model."
         )
-
-
-def _recipe_of(model: Model, method: Method | str) -> Recipe:
-    """The model's stages and options, provided that they still do what they did."""
-    name = model.settings["method"]
-    try:
-        recipe = resolve(method, **model.settings["options"])
-        if model.probe is None:
-            return recipe
-        if agree(model.probe, probe_vectors(recipe, model.settings, model.states)):
-            return recipe
-    except GraphRolesError as error:
-        raise PluginError(
-            f"The model doesn't work with the {name} that is here. {error}"
-        ) from error
-    raise PluginError(
-        f"{name} has changed since the model was fitted, so its roles no longer apply. "
-        "Fit a new model, or install the plugin's earlier version."
-    )
 
 
 def _labelled(graph: Graph, label: str | None) -> Array:

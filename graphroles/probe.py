@@ -9,13 +9,30 @@ import numpy as np
 
 from .arrays import Array, State
 from .embedding import compute_embedding
+from .errors import GraphRolesError, PluginError
 from .graph import Graph
-from .method import Recipe
+from .method import Method, Recipe, resolve
+from .model import Model
 from .run import Run
 from .threads import single_threaded_libraries
 
 NODES, KEPT = 1024, 64
 TOLERANCE = 0.01
+
+
+def recipe_of(model: Model, method: Method | str) -> Recipe:
+    """The model's stages and options, provided that they still do what they did."""
+    name, then = model.settings["method"], model.probe
+    try:
+        recipe = resolve(method, **model.settings["options"])
+        if then is None or _agree(then, probe_vectors(recipe, model.settings, model.states)):
+            return recipe
+    except GraphRolesError as error:
+        raise PluginError(f"This model of {name} can't be used. {error}") from error
+    raise PluginError(
+        f"{name} has changed since the model was fitted, so its roles no longer apply. "
+        "Fit a new model, or install the plugin's earlier version."
+    )
 
 
 def probe_vectors(recipe: Recipe, settings: dict[str, Any], states: dict[str, State]) -> Array:
@@ -31,7 +48,7 @@ def probe_vectors(recipe: Recipe, settings: dict[str, Any], states: dict[str, St
         return compute_embedding(graph, np.arange(KEPT), recipe, run, {}, states).gather(run)
 
 
-def agree(then: Array, now: Array) -> bool:
+def _agree(then: Array, now: Array) -> bool:
     """Another machine rounds otherwise, which can tip the odd node over the edge of a bin."""
     moved = np.linalg.norm(now - then, axis=1)
     scale = np.linalg.norm(then - then.mean(axis=0), axis=1).mean()

@@ -24,3 +24,10 @@ def test_a_model_of_format_1_opens_whole(method):
     expected = np.loadtxt(FOLDER / f"{method}-1.txt")
     assert result.roles.tolist() == expected[:, 0].tolist()
     assert result.vectors == pytest.approx(expected[:, 1:], abs=1e-3)
+
+
+def test_a_model_that_was_fitted_on_a_gpu_needs_none():
+    model = graphroles.Model.load(FOLDER / "resd-1.model")
+    model.settings["options"]["device"] = "cuda"
+    vectors = graphroles.embed(reference_graph(), model=model).vectors
+    assert vectors == pytest.approx(np.loadtxt(FOLDER / "resd-1.txt")[:, 1:], abs=1e-3)

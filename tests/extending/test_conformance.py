@@ -243,7 +243,10 @@ def test_a_bad_index_in_a_kernel_fails_its_check_and_not_the_process(install):
     ("later", "message"),
     [
         (lambda graph, run: np.minimum(graph.triangles, 50), "mine has changed since the model"),
-        (lambda graph, run: import_module("absent"), "model doesn't work.*No module named"),
+        (
+            lambda graph, run: import_module("absent"),
+            "model of mine can't be used.*No module named",
+        ),
     ],
     ids=["only for hubs", "broken"],
 )
