@@ -29,7 +29,7 @@ def _leading_axes(rows: Array, run: Run) -> Array:
     """Cells are chosen by the few directions that hold most of the rows' length."""
     sample = rows[np.random.default_rng(run.seed).integers(len(rows), size=SKETCHED_ROWS)]
     squares, axes = np.linalg.eigh(sample.T @ sample)
-    needed = np.count_nonzero(squares.cumsum() > (1 - SKETCHED_SHARE) * squares.sum())
+    needed = int(np.sum(squares.cumsum() > (1 - SKETCHED_SHARE) * squares.sum()))
     return np.ascontiguousarray(axes[:, -max(needed, FEWEST_AXES) :])
 
 
