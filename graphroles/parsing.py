@@ -91,9 +91,10 @@ def edge_values(graph: Any, name: str) -> list[Any]:
 
 def node_values(graph: Any, names: Any) -> dict[str, Array]:
     """One node attribute of a networkx graph, or several."""
+    known = {key for _, data in graph.nodes(data=True) for key in data} if names else set()
     columns = {}
     for name in [names] if isinstance(names, str) else names:
-        if name not in (known := {key for _, data in graph.nodes(data=True) for key in data}):
+        if name not in known:
             raise InputError(f"No node has the attribute {name!r}. {suggest(name, known)}")
         columns[name] = np.fromiter((value for _, value in graph.nodes(data=name)), object)
     return columns

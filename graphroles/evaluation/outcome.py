@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from statistics import fmean, stdev
 from typing import Any
 
@@ -52,10 +52,15 @@ class Evaluation:
     def __str__(self) -> str:
         return self.to_table().to_string()
 
+    @property
+    def columns(self) -> dict[str, list[Any]]:
+        """Each field of the scores, and their methods' seconds."""
+        own = {f.name: [getattr(score, f.name) for score in self.scores] for f in fields(Score)}
+        return own | {"seconds": [self.seconds[score.method] for score in self.scores]}
+
     def to_frame(self) -> pd.DataFrame:
         """One row for each score, with its method's seconds."""
-        rows = [asdict(each) | {"seconds": self.seconds[each.method]} for each in self.scores]
-        return pd.DataFrame(rows)
+        return pd.DataFrame(self.columns)
 
     def to_table(self) -> pd.DataFrame:
         """The scores as text, with a row for each measure and a column for each method."""

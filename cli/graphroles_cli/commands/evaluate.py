@@ -89,9 +89,7 @@ def command(
         remark(f"Read {graph.node_count:,} nodes and {graph.edge_count:,} edges.")
     evaluation = comparison.execute(graph, target)
     _show(evaluation)
-    scores = evaluation.scores
-    columns = {name: [getattr(each, name) for each in scores] for name in vars(scores[0])}
-    save_rows(columns | {"seconds": [evaluation.seconds[each.method] for each in scores]}, output)
+    save_rows(evaluation.columns, output)
     return {"nodes": graph.node_count, "edges": graph.edge_count, **asdict(evaluation)}
 
 
