@@ -7,8 +7,27 @@ from hypothesis import settings
 import protocol
 from graphroles_cli.main import main
 
+pytest_plugins = ["servers"]
+
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+
+
+def failed_if_skipped(report):
+    """With the public graphs at hand, CI has no reason to skip anything."""
+    if report.skipped and os.environ.get("CI") and protocol.DATA.is_dir():
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return failed_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return failed_if_skipped((yield))
 
 
 @pytest.fixture(scope="session", autouse=True)
