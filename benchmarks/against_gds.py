@@ -12,10 +12,10 @@ import graphroles
 import graphs
 import protocol
 from against_neo4j import load, own_server
+from graphroles.compute.run import usable_cores
 from graphroles.database import Database
 from graphroles.local import launch
 from graphroles.local.jars import jar_folder
-from graphroles.run import usable_cores
 from timing import HERE, seconds, table
 
 SERVER, GDS = "5.26.30", "2.13.9"

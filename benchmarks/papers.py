@@ -15,8 +15,8 @@ import numpy as np
 
 import graphroles
 import protocol
+from graphroles.compute.run import usable_cores
 from graphroles.evaluation.links import LinkTest
-from graphroles.run import usable_cores
 
 ROLE_GRAPHS = ["brazil-airports", "europe-airports", "usa-airports", "actor"]
 ROLE_METHODS = ["degree", "struc2vec", "resd", "rolx", "signature"]

@@ -10,8 +10,8 @@ from scipy import sparse
 
 import graphroles
 from graphroles import Array, Graph, Run
-from graphroles.attributes import encode_attributes
 from graphroles.evaluation.scores import classification
+from graphroles.graph.attributes import encode_attributes
 
 DATA = Path(os.environ.get("GRAPHROLES_DATA", Path(__file__).parents[2] / "shared" / "data"))
 

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .arrays import Array
-from .embedding import Embedding
+from .compute.arrays import Array
+from .compute.run import Run
+from .compute.threads import single_threaded_libraries
+from .embedding.running import Embedding
 from .errors import GraphRolesError, OptionError
-from .graph import Graph
-from .method import Recipe
-from .model import Model
-from .probe import probe_vectors
+from .graph.graph import Graph
+from .methods.recipe import Recipe
+from .models.model import Model
+from .models.probe import probe_vectors
 from .roles.records import Assignment, Previous, Role
-from .run import Run
-from .threads import single_threaded_libraries
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,8 +8,8 @@ import numpy as np
 from neo4j.exceptions import DriverError, Neo4jError
 
 from graphroles import embed, read_neo4j, write_neo4j
-from graphroles.database.names import quote
 from graphroles.local.server import _has_ended
+from graphroles.properties import quote
 
 GUARDS = """SHOW TRANSACTIONS YIELD transactionId, metaData
     WHERE metaData.graphroles_guard = $token RETURN transactionId"""

@@ -3,9 +3,9 @@
 import pytest
 
 from database_helpers import crash
-from graphroles.database.names import quote
 from graphroles.local.launch import NEWEST, RELEASES
 from graphroles.local.server import LocalServer
+from graphroles.properties import quote
 
 SMALL = {"heap": "512m", "page_cache": "256m"}
 

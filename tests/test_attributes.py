@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from graphroles import Graph, InputError, OptionError, Run, embed
-from graphroles.attributes import encode_attributes
+from graphroles.graph.attributes import encode_attributes
 from graphroles_plugins.attributes import Attributes
 from graphroles_plugins.attributes.sources import latent_rows, split
 

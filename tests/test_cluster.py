@@ -11,7 +11,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import graphroles
-from graphroles import Graph, cluster
+from graphroles import Graph
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
@@ -84,7 +84,7 @@ class Cores(graphroles.Features):
 
 
 def test_no_scheduler_is_a_clear_error(graph, monkeypatch):
-    monkeypatch.setattr(cluster, "WAIT_SECONDS", 1)
+    monkeypatch.setattr("graphroles.compute.workers.WAIT_SECONDS", 1)
     refusal = pytest.raises(graphroles.OptionError, match="No Dask scheduler with workers")
     with LocalCluster(n_workers=0, **LOOPBACK) as idle, refusal:
         graphroles.embed(graph, scheduler=idle.scheduler_address)

@@ -12,7 +12,7 @@ from sklearn.metrics import normalized_mutual_info_score
 
 import protocol
 from graphroles import Graph, InputError, LimitError, OptionError, Run, embed
-from graphroles.method import resolve
+from graphroles.methods.recipe import resolve
 from graphroles_plugins.mirand import informativeness
 
 METHODS = ["node2vec", "rosane", "mirand", "coane"]

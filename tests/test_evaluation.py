@@ -15,12 +15,12 @@ from sklearn.preprocessing import StandardScaler
 
 import graphroles
 from graphroles import Graph, InputError, Method, OptionError, Run, evaluate
-from graphroles.attributes import encode_attributes
 from graphroles.evaluation import scores
 from graphroles.evaluation.classes import Classes
 from graphroles.evaluation.comparison import Comparison
 from graphroles.evaluation.leaks import without_leaks
 from graphroles.evaluation.links import LinkTest
+from graphroles.graph.attributes import encode_attributes
 from shapes import planted
 
 SHAPES, ROLES = planted(kinds=("house", "star"), copies=15)

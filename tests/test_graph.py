@@ -75,7 +75,7 @@ def test_a_matrix_is_copied_and_the_graph_is_frozen():
     [
         (lambda: Graph.from_edges([]), "no nodes"),
         (lambda: Graph.from_edges([(0, 1, 2.0)]), "pairs"),
-        (lambda: Graph.from_edges([("a", "b")], weights=[-1]), "'a' to 'b' has the weight -1"),
+        (lambda: Graph.from_edges([("a", "b")], weights=[np.inf]), "'a' to 'b' has the weight inf"),
         (lambda: Graph.from_edges([(0, 1)], weights=[np.nan]), "weight nan"),
         (lambda: Graph.from_edges([(0, 1)], weights=["heavy"]), "numbers only"),
         (lambda: Graph.from_edges([(0, 1)], weights=[1, 2]), "2 weights for 1 edges"),
@@ -84,7 +84,7 @@ def test_a_matrix_is_copied_and_the_graph_is_frozen():
         (lambda: Graph.from_edges([], nodes=["a", "a"]), "'a' is given more than once"),
         (lambda: Graph.from_networkx(nx.karate_club_graph(), weight="wieght"), "mean 'weight'"),
         (lambda: Graph.from_scipy(np.ones((2, 3))), "square"),
-        (lambda: Graph.from_scipy([[0, -1], [2, 0]]), "weight -1"),
+        (lambda: Graph.from_scipy([[0, np.nan], [2, 0]]), "weight nan"),
         (lambda: Graph.from_scipy(np.ones((2, 2)), np.ones((3, 1))), "one row for each"),
         (lambda: Graph.from_scipy(np.ones((2, 2)), [[0], [np.inf]]), "for the node 1"),
     ],

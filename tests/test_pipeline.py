@@ -11,9 +11,11 @@ import numpy as np
 import pytest
 
 import graphroles
-from graphroles import Graph, InputError, LimitError, Model, OptionError, Run, memory
-from graphroles.pipeline import Job
-from graphroles.sampling import Groups, strata
+from graphroles import Graph, InputError, LimitError, Model, OptionError, Run
+from graphroles.compute.groups import Groups
+from graphroles.embedding import memory
+from graphroles.embedding.strata import strata
+from graphroles.plan import Plan
 
 STRUCTURAL = ["signature", "struc2vec", "rolx", "resd", "degree"]
 
@@ -38,7 +40,7 @@ def test_a_sample_covers_rare_kinds_and_stands_for_every_node():
     shape = nx.disjoint_union(nx.gnm_random_graph(20_000, 60_000, seed=0), nx.complete_graph(30))
     graph = Graph.from_networkx(shape)
     groups = Groups.of(np.arange(graph.node_count, dtype=np.float32)[:, None], Run())
-    chosen, weights, _ = groups.cover(groups.largest(strata(graph, Run())), 100)
+    chosen, weights, _ = groups.cover(groups.largest(strata(graph, False, Run())), 100)
     assert 80 <= len(chosen) <= 100
     assert weights.sum() == pytest.approx(graph.node_count)
     assert weights[groups.leaders[chosen] >= 20_000].sum() == pytest.approx(30)
@@ -131,7 +133,7 @@ def test_damaged_and_newer_models_are_refused(graph, tmp_path):
 
 
 def test_a_sample_is_not_charged_for_as_if_it_were_the_graph():
-    job = Job.plan("struc2vec")
+    job = Plan.of("struc2vec")
     vectors = 10_000_000 * 128 * 4
     assert vectors < memory.peak_memory(job.recipe, job.run, 10_000_000, 50_000_000) < 3 * vectors
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import graphroles
 import protocol
 from graphroles import Graph, Run
-from graphroles.method import resolve
+from graphroles.methods.recipe import resolve
 from graphroles_plugins.refex import Refex
 from graphroles_plugins.refex.columns import aggregates, egonet_statistics
 from graphroles_plugins.refex.pruning import logarithmic_bins

@@ -8,7 +8,7 @@ import pytest
 import graphroles
 import protocol
 from graphroles import Graph
-from graphroles.method import resolve
+from graphroles.methods.recipe import resolve
 from graphroles_plugins.resd import Vae
 from graphroles_plugins.resd.encoding import binned, encode, quantile_bins
 

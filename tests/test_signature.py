@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import graphroles
 import protocol
 from graphroles import Graph
-from graphroles.sample import payments
+from graphroles.demo.payments import payments
 
 
 def vectors(graph, **options):

@@ -9,9 +9,9 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from graphroles import Graph, LimitError, OptionError, Run, Walker, embed
+from graphroles.compute.products import product, transposed_product
+from graphroles.compute.svd import leading_axes
 from graphroles_plugins.ppmi.counts import cooccurrences, to_ppmi
-from graphroles_plugins.ppmi.products import product, transposed_product
-from graphroles_plugins.ppmi.svd import leading_axes
 from graphroles_plugins.ppmi.vectors import smooth
 from graphroles_plugins.skipgram import SkipGram
 

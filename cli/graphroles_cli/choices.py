@@ -33,7 +33,7 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def wrapped(**others: Any) -> Any:
-        from graphroles.pipeline import Job
+        from graphroles.plan import Plan
 
         chosen = {name: others.pop(name) for name in OPTIONS}
         settings = parse_settings(chosen.pop("settings"))
@@ -43,7 +43,7 @@ def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
             raise OptionError("Only evaluate takes NAME:option=value. Use --set option=value.")
         roles = chosen["roles"].lower()
         chosen["roles"] = int(roles) if roles.isdecimal() else roles
-        return command(job=Job.plan(**chosen, **settings), **others)
+        return command(job=Plan.of(**chosen, **settings), **others)
 
     for option in reversed(OPTIONS.values()):
         wrapped = option(wrapped)

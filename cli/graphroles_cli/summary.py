@@ -78,7 +78,7 @@ def _say_counts(heading: str, counts: Any) -> None:
 
 
 def _example(result: Result, prefix: str) -> str:
-    from graphroles.database.names import Properties, readable
+    from graphroles.properties import Properties, readable
 
     names = Properties(*map(readable, Properties.of(prefix)))
     match = f"MATCH (n) WHERE n.{names.run} IS NOT NULL"

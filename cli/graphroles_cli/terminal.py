@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from graphroles.progress import Advance, shown_by
+from graphroles.compute.progress import Advance, shown_by
 
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 LOGGED_AFTER_SECONDS = 1.0

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from ..arrays import Array
-from ..run import Run
+from ..compute.arrays import Array
+from ..compute.run import Run
 from . import tuning
 from .connection import Database, TooLargeError
 

@@ -11,12 +11,11 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import DatabaseError
+from ..properties import RUN_STAMP
 from ..roles.records import Role
-from . import cypher
 from .connection import Database
-from .keys import Key
-from .names import RUN_STAMP
-from .selection import Selection
+from .cypher import writing
+from .selection import Key, Selection
 
 if TYPE_CHECKING:
     from neo4j import Transaction
@@ -120,11 +119,11 @@ def new_run_id() -> str:
 
 
 def stored_prefixes(db: Database) -> list[str]:
-    return sorted({str(record.get("prefix")) for (record,) in db.read(cypher.RECORDS)})
+    return sorted({str(record.get("prefix")) for (record,) in db.read(writing.RECORDS)})
 
 
 def load_record(db: Database, prefix: str, damaged_is_absent: bool = False) -> StoredRun | None:
-    records = [record for (record,) in db.read(cypher.RECORDS) if record.get("prefix") == prefix]
+    records = [record for (record,) in db.read(writing.RECORDS) if record.get("prefix") == prefix]
     try:
         return StoredRun.from_properties(records[-1]) if records else None
     except DamagedRecordError:
@@ -147,10 +146,10 @@ class Claim:
         claim = cls(db, record.prefix, record.run)
 
         def take(tx: Transaction) -> None:
-            owners = tx.run(cypher.LOCK_RECORD, prefix=record.prefix).value()[0]
+            owners = tx.run(writing.LOCK_RECORD, prefix=record.prefix).value()[0]
             if seen and not {seen.run, record.run} & set(owners):
                 raise claim._taken_over()
-            tx.run(cypher.SAVE_RECORD, prefix=record.prefix, record=record.to_properties())
+            tx.run(writing.SAVE_RECORD, prefix=record.prefix, record=record.to_properties())
 
         db.transact(take, write=True)
         return claim
@@ -163,7 +162,7 @@ class Claim:
 
         def fenced(tx: Transaction) -> T:
             result = work(tx)
-            if tx.run(cypher.OWNERS, prefix=self.prefix).value()[0] != [self.run]:
+            if tx.run(writing.OWNERS, prefix=self.prefix).value()[0] != [self.run]:
                 raise self._taken_over()
             return result
 
@@ -171,9 +170,9 @@ class Claim:
 
     def save(self, record: StoredRun) -> None:
         def save(tx: Transaction) -> None:
-            if tx.run(cypher.LOCK_RECORD, prefix=self.prefix).value()[0] != [self.run]:
+            if tx.run(writing.LOCK_RECORD, prefix=self.prefix).value()[0] != [self.run]:
                 raise self._taken_over()
-            tx.run(cypher.SAVE_RECORD, prefix=self.prefix, record=record.to_properties())
+            tx.run(writing.SAVE_RECORD, prefix=self.prefix, record=record.to_properties())
 
         self.db.transact(save, write=True)
 

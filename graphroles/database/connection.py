@@ -11,7 +11,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import DatabaseError, OptionError
-from . import cypher, tuning
+from . import tuning
+from .cypher import common
 
 if TYPE_CHECKING:
     from neo4j import Driver, Record, Session, Transaction
@@ -108,7 +109,7 @@ class Database:
     def identify(self) -> Record:
         """The database's `name` and its store's `id`. A server that is down is not waited for."""
         with self.explaining(), self.session() as session:
-            return session.run(cypher.STORE).single(strict=True)
+            return session.run(common.STORE).single(strict=True)
 
     def session(self, write: bool = False, **settings: Any) -> Session:
         """Sessions share bookmarks, so that on a cluster each sees what the others wrote."""

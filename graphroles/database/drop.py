@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from ..errors import OptionError, suggest
-from . import cypher, tuning
+from ..properties import Properties
+from . import tuning
 from .batches import in_batches
 from .bookkeeping import Claim, StoredRun, load_record, new_run_id, stored_prefixes
 from .connection import Database
+from .cypher import writing
 from .indexes import drop_indexes, vector_indexes
-from .names import Properties
 
 if TYPE_CHECKING:
     from neo4j import Driver
@@ -32,7 +33,7 @@ def drop_prefix(driver: Driver | Database, prefix: str) -> Dropped:
     db, names, run = Database.of(driver), Properties.of(prefix), new_run_id()
     db.identify()
     known = stored_prefixes(db)
-    if prefix not in known and not db.read(cypher.stale_ids(names), run=run, limit=1)[0][0]:
+    if prefix not in known and not db.read(writing.stale_ids(names), run=run, limit=1)[0][0]:
         raise OptionError(f"The database holds no prefix {prefix!r}. {suggest(prefix, known)}")
     earlier = load_record(db, prefix, damaged_is_absent=True)
     ours = earlier.indexes if earlier else []
@@ -40,14 +41,14 @@ def drop_prefix(driver: Driver | Database, prefix: str) -> Dropped:
     claim = Claim.take(db, StoredRun(prefix, run, indexes=indexes), earlier)
     drop_indexes(db, indexes)
     nodes = remove_other_runs(claim)
-    db.write(cypher.DELETE_RECORD, prefix=prefix, run=run)
+    db.write(writing.DELETE_RECORD, prefix=prefix, run=run)
     return Dropped(prefix, nodes, indexes)
 
 
 def remove_other_runs(claim: Claim) -> int:
     """Clear every node that another run of the prefix wrote, and count them."""
     names, removed = Properties.of(claim.prefix), 0
-    find, clear = cypher.stale_ids(names), cypher.remove_stale(names)
+    find, clear = writing.stale_ids(names), writing.remove_stale(names)
 
     def remove(ids: Array) -> int:
         return int(claim.write(lambda tx: tx.run(clear, ids=ids, run=claim.run).value()[0]))

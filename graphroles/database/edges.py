@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from ..errors import DatabaseError, InputError
-from . import cypher, tuning
+from . import tuning
 from .batches import in_batches
 from .connection import Database, TooLargeError
+from .cypher import reading
 from .selection import Selection
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def count_relationships(db: Database, selection: Selection) -> int:
     labels, types = selection.labels, selection.types
 
     def count(sources: Sequence[str], kinds: Sequence[str], targets: Sequence[str]) -> int:
-        return int(db.read(cypher.relationship_count(sources, kinds, targets))[0][0])
+        return int(db.read(reading.relationship_count(sources, kinds, targets))[0][0])
 
     each_type = [[name] for name in types] or [[]]
     bound = sum(count([], kinds, []) for kinds in each_type)
@@ -78,7 +79,7 @@ def count_relationships(db: Database, selection: Selection) -> int:
 def read_edges(db: Database, selection: Selection, ids: Array, expected: int) -> Iterator[Chunk]:
     """The relationships that leave the nodes `ids`."""
     types, limit = selection.types, tuning.EDGES_PER_READ
-    whole, in_parts = (cypher.relationships(types, selection.weight, cut) for cut in (False, True))
+    whole, in_parts = (reading.relationships(types, selection.weight, cut) for cut in (False, True))
 
     def read(sources: Array) -> list[Chunk]:
         # Most batches fit, and counting their relationships first would cost as much as reading.
@@ -86,7 +87,7 @@ def read_edges(db: Database, selection: Selection, ids: Array, expected: int) ->
             chunks = [Chunk.of(*row) for row in db.read(whole, ids=sources, limit=limit)]
             if sum(len(chunk.sources) for chunk in chunks) < limit:
                 return chunks
-        found, degrees = map(np.array, db.read(cypher.degrees(types), ids=sources)[0])
+        found, degrees = map(np.array, db.read(reading.degrees(types), ids=sources)[0])
         return [
             chunk
             for piece, count in _pieces(found, degrees, limit)
@@ -148,7 +149,7 @@ def query_columns(db: Database, query: str) -> list[str]:
 
 def _returns_nodes(db: Database, query: str, columns: Sequence[str]) -> bool:
     try:
-        db.read(f"EXPLAIN {cypher.query_rows(query, columns)}")
+        db.read(f"EXPLAIN {reading.query_rows(query, columns)}")
     except DatabaseError as error:
         if "expected Node" not in str(error):
             raise
@@ -159,10 +160,10 @@ def _returns_nodes(db: Database, query: str, columns: Sequence[str]) -> bool:
 def read_query(db: Database, query: str, columns: Sequence[str], count: int) -> list[Chunk]:
     """An end that the query left null is -1."""
     if count <= tuning.MOST_QUERY_PASSES * tuning.EDGES_PER_READ:
-        return _read_parts(db, cypher.query_relationships(query, columns), count)
+        return _read_parts(db, reading.query_relationships(query, columns), count)
 
     def stream(tx: Transaction) -> list[Chunk]:
-        result = tx.run(cypher.query_rows(query, columns))
+        result = tx.run(reading.query_rows(query, columns))
         batches = iter(lambda: result.fetch(tuning.NODES_PER_READ), [])
         return [chunk for rows in batches for chunk in _gathered(rows, "weight" in columns)]
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..compute.progress import track
 from ..errors import DatabaseError, OptionError
-from ..progress import track
-from ..reporting.contents import (
+from ..excerpt import (
     MAP_POINTS,
     NEEDS_ROLES,
     NEIGHBOURS_SEEN,
@@ -22,12 +22,12 @@ from ..reporting.contents import (
     drawn_roles,
     quotas,
 )
+from ..properties import Properties
 from ..roles.records import Role
-from . import cypher
 from .batches import in_batches
 from .bookkeeping import StoredRun, load_record
 from .connection import Database
-from .names import Properties
+from .cypher import asking
 from .stored import stored_run
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class _Source:
         return self.db.read(query, run=self.record.run, **parameters)
 
     def members(self, nodes: Sequence[int]) -> dict[int, Member]:
-        query = cypher.named_roles(self.names, self.record.keys)
+        query = asking.named_roles(self.names, self.record.keys)
         return {
             node: Member(str(name), tuple(labels), *found)
             for node, name, labels, found in self.read(query, ids=list(nodes))
@@ -57,14 +57,14 @@ class _Source:
 
     def neighbours(self, node: int, most: int) -> tuple[int, list[int]]:
         chosen = self.record.selection.labels, self.record.selection.types
-        some = self.read(cypher.neighbours(*chosen, counted=False), id=node, most=most)
+        some = self.read(asking.neighbours(*chosen, counted=False), id=node, most=most)
         count = len(some)
         if count == most == NEIGHBOURS_SEEN:
-            count = self.read(cypher.neighbours(*chosen, counted=True), id=node)[0][0]
+            count = self.read(asking.neighbours(*chosen, counted=True), id=node)[0][0]
         return count, [other for (other,) in some]
 
     def links(self, nodes: Sequence[int]) -> list[Link]:
-        query = cypher.links_among(self.record.selection.types)
+        query = asking.links_among(self.record.selection.types)
         return [Link(*row) for row in self.read(query, ids=list(nodes))]
 
     def sample(self) -> list[int]:
@@ -74,16 +74,16 @@ class _Source:
         rates = np.zeros(self.record.next_number)
         rates[[role.number for role in profiles]] = quotas(sizes, MAP_POINTS) / sizes
         typical = [name for role in profiles for name in _spellings(role.typical[0])]
-        query = cypher.sample(self.record.labels, self.names, self.record.keys)
+        query = asking.sample(self.record.labels, self.names, self.record.keys)
         return [node for (node,) in self.read(query, rates=rates, typical=typical)]
 
     def outliers(self) -> list[int]:
-        query = cypher.ranked_members(self.record.labels, self.names, outliers=True)
+        query = asking.ranked_members(self.record.labels, self.names, outliers=True)
         return [node for (node,) in self.read(query, count=OUTLIERS, role=None, changed=False)]
 
     def vectors(self, nodes: Sequence[int]) -> dict[int, list[float]]:
         """Of the nodes that still have a whole one."""
-        query = cypher.vectors(self.names)
+        query = asking.vectors(self.names)
         batches = in_batches(
             lambda ids: self.read(query, ids=ids), np.array(nodes), VECTORS_PER_READ
         )

@@ -12,8 +12,9 @@ import weakref
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
-from . import cypher, tuning
+from . import tuning
 from .connection import Database
+from .cypher import common
 
 if TYPE_CHECKING:
     from neo4j import Transaction
@@ -37,7 +38,7 @@ class Guard:
         return hasattr(self, "_held") and self._held.ping()
 
     def is_seen_by(self, tx: Transaction) -> bool:
-        return bool(tx.run(cypher.GUARD_IS_OPEN, token=self.token).values())
+        return bool(tx.run(common.GUARD_IS_OPEN, token=self.token).values())
 
 
 class _Held:

@@ -6,11 +6,11 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..compute.progress import track
 from ..errors import DatabaseError
-from ..progress import track
-from . import cypher
+from ..properties import Properties
 from .connection import Database
-from .names import Properties
+from .cypher import asking
 
 POLL_SECONDS = 0.2
 
@@ -27,7 +27,7 @@ class VectorIndex(NamedTuple):
 
 
 def vector_indexes(db: Database, names: Properties) -> list[VectorIndex]:
-    return [VectorIndex(*row) for row in db.read(cypher.VECTOR_INDEXES, property=names.embedding)]
+    return [VectorIndex(*row) for row in db.read(asking.VECTOR_INDEXES, property=names.embedding)]
 
 
 class IndexPlan(NamedTuple):
@@ -63,7 +63,7 @@ class IndexPlan(NamedTuple):
 
 def drop_indexes(db: Database, indexes: Sequence[str]) -> None:
     for name in indexes:
-        db.write(cypher.drop_index(name))
+        db.write(asking.drop_index(name))
 
 
 def create_indexes(db: Database, names: Properties, width: int, wanted: dict[str, str]) -> None:
@@ -72,7 +72,7 @@ def create_indexes(db: Database, names: Properties, width: int, wanted: dict[str
         return
     with track("Building the vector index"):
         for label, name in wanted.items():
-            db.write(cypher.create_index(name, label, names, width))
+            db.write(asking.create_index(name, label, names, width))
         while "POPULATING" in (states := _states(db, names, wanted)).values():
             time.sleep(POLL_SECONDS)
     for name, state in states.items():

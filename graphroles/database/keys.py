@@ -3,23 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from ..errors import InputError
-from . import cypher
 from .connection import Database, DeniedError
-
-
-class Key(NamedTuple):
-    label: str | None
-    """None if the property is unique among all selected nodes."""
-    property: str
-
-    def __str__(self) -> str:
-        return f"{self.label}.{self.property}" if self.label else self.property
+from .cypher import common
+from .selection import Key
 
 
 def parse_keys(texts: Sequence[str], labels: Sequence[str]) -> list[Key]:
@@ -34,7 +26,7 @@ def parse_keys(texts: Sequence[str], labels: Sequence[str]) -> list[Key]:
 def constrained_keys(db: Database, labels: Sequence[str]) -> list[Key]:
     """A node takes the first that it has: those of `labels` lead, and `id` before other names."""
     try:
-        keys = [Key(*row) for row in db.read(cypher.UNIQUE_PROPERTIES)]
+        keys = [Key(*row) for row in db.read(common.UNIQUE_PROPERTIES)]
     except DeniedError:
         return []
     return sorted(keys, key=lambda key: (key.label not in labels, key.property != "id", key))

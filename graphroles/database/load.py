@@ -7,26 +7,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import DatabaseError, InputError, OptionError
-from ..files.graph_files import open_graph_files
-from ..files.records import Rows, count_names, node_rows, relationship_rows
-from ..progress import track
-from . import cypher
+from ..compute.arrays import Array
+from ..compute.progress import track
+from ..errors import DatabaseError, InputError
+from ..graph.rows import Rows, count_names
+from ..properties import RUN_LABEL, quote
 from .batches import in_batches, shrinking
 from .connection import Database
+from .cypher import loading, reading
 from .edges import read_parts
 from .guard import Guard
-from .keys import Key, constrained_keys
-from .names import RUN_LABEL, quote
+from .keys import constrained_keys
+from .selection import Key
 
 if TYPE_CHECKING:
-    from neo4j import Driver, Transaction
+    from neo4j import Transaction
 
 NODES_PER_BATCH = 10_000
 RELATIONSHIPS_PER_BATCH = 25_000
@@ -45,29 +44,8 @@ class Loaded:
     types: dict[str, int]
 
 
-def load_files(
-    driver: Driver | Database,
-    edges: str | Path,
-    nodes: str | Path | None = None,
-    *,
-    label: str | None = None,
-    type: str | None = None,
-    database: str | None = None,
-    **columns: Any,
-) -> Loaded:
-    """Load an edge file and perhaps a node file. Both are checked before anything is written.
-
-    Every node gets `label`, besides any in its row. A relationship whose row names no type gets
-    `type`. `columns` are the keywords of `read_files` that name columns, as in `source_column`.
-    """
-    db = Database.of(driver, database)
-    with track("Reading files"), open_graph_files(edges, nodes, **columns) as files:
-        groups, kinds = node_rows(files, label), relationship_rows(files, type)
-        if type and files.type and not files.edges.has(f"{files.type.sql} IS NULL"):
-            raise OptionError(
-                f"Every row of {edges} has its type in {files.type.header!r}. "
-                "Leave --type out, or rename that column."
-            )
+def load_rows(db: Database, groups: Sequence[Rows], kinds: Sequence[Rows]) -> Loaded:
+    """Store the groups of nodes and the kinds of relationship that the database lacks."""
     _check_names(groups, kinds)
     _constrain(db, sorted({group.names[0] for group in groups}))
     guard = Guard(db)
@@ -91,14 +69,14 @@ def _check_names(groups: Sequence[Rows], kinds: Sequence[Rows]) -> None:
 
 def _constrain(db: Database, labels: Sequence[str]) -> None:
     for label in labels:
-        for (value,) in db.read(cypher.id_that_is_not_text(label)):
+        for (value,) in db.read(loading.id_that_is_not_text(label)):
             raise DatabaseError(
                 f"A node with the label {label!r} has the id {value!r:.60}, which isn't text, so "
                 "loading would double it. Choose another --label."
             )
     known = constrained_keys(db, labels)
     for label in (label for label in labels if Key(label, "id") not in known):
-        db.write(cypher.constrain_id(label))
+        db.write(loading.constrain_id(label))
 
 
 def _batch_size(rows: Rows, most: int) -> int:
@@ -113,7 +91,7 @@ def _parameters(rows: Rows, batch: Array) -> dict[str, Array]:
 
 def _merge_nodes(db: Database, group: Rows, ids: Array) -> int:
     """Fill in `ids`, and count the new nodes."""
-    statement = cypher.merge_nodes(group.names, group.properties.column_names)
+    statement = loading.merge_nodes(group.names, group.properties.column_names)
     keys, places = group.key("id"), group.key("place")
 
     def merge(batch: Array, tx: Transaction) -> int:
@@ -132,7 +110,7 @@ def _merge_nodes(db: Database, group: Rows, ids: Array) -> int:
 def _add_relationships(db: Database, guard: Guard, kind: Rows, ids: Array) -> int:
     """One batch at a time: relationships lock both ends, so writers would deadlock at the hubs."""
     sources, targets = ids[kind.key("source")], ids[kind.key("target")]
-    some_stored = db.read(cypher.relationship_count([], kind.names, []))[0][0] > 0
+    some_stored = db.read(reading.relationship_count([], kind.names, []))[0][0] > 0
     size, added = _batch_size(kind, RELATIONSHIPS_PER_BATCH), 0
 
     def create(batch: Array) -> int:
@@ -156,7 +134,7 @@ def _whole_sources(sources: Array, size: int) -> Iterator[Array]:
 
 def _not_stored(db: Database, kind: Rows, rows: Array, sources: Array, targets: Array) -> Array:
     """A stored relationship stands for one row with its ends and values, so parallel rows stay."""
-    statement = cypher.stored_relationships(kind.names[0], kind.properties.column_names)
+    statement = loading.stored_relationships(kind.names[0], kind.properties.column_names)
     parts = read_parts(db, statement, len(rows), _as_rows, ids=np.unique(sources))
     stored = Counter(chain.from_iterable(parts))
     missing = np.empty(len(rows), bool)
@@ -183,13 +161,13 @@ def _comparable(value: Any) -> Any:
 def _create(
     db: Database, guard: Guard, kind: Rows, batch: Array, sources: Array, targets: Array
 ) -> int:
-    statement = cypher.create_relationships(kind.names[0], kind.properties.column_names)
+    statement = loading.create_relationships(kind.names[0], kind.properties.column_names)
     first, witness = [int(sources[0]), int(targets[0]), kind.names[0]], None
 
     def create(tx: Transaction) -> int:
         nonlocal witness
         # If only the answer to our commit was lost, doing it again would double the batch.
-        if witness is not None and tx.run(cypher.RELATIONSHIP, id=witness).values() == [first]:
+        if witness is not None and tx.run(loading.RELATIONSHIP, id=witness).values() == [first]:
             return len(batch)
         result = tx.run(statement, _parameters(kind, batch), sources=sources, targets=targets)
         count, witness = result.single(strict=True)

@@ -9,17 +9,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from ..errors import InputError, OptionError
-from ..options import whole_number
-from . import cypher
+from ..methods.options import whole_number
+from ..properties import Properties
 from .bookkeeping import StoredRun
 from .connection import Database
-from .keys import Key
-from .names import Properties
+from .cypher import asking, common
 from .nodes import read_nodes, read_properties
 from .read import check_names
-from .selection import as_names
+from .selection import Key, as_names
 from .stored import stored_run
 
 if TYPE_CHECKING:
@@ -77,8 +76,8 @@ def members(
         known = ", ".join(map(str, numbers))
         raise OptionError(f"{record.prefix} has no role {role!r}. Choose from: {known}.")
     names, choices = Properties.of(record.prefix), {"role": role, "changed": changed}
-    total = db.read(cypher.count_members(record.labels, names), run=record.run, **choices)[0][0]
-    ranking = cypher.ranked_members(record.labels, names, outliers)
+    total = db.read(asking.count_members(record.labels, names), run=record.run, **choices)[0][0]
+    ranking = asking.ranked_members(record.labels, names, outliers)
     ids = [node for (node,) in db.read(ranking, run=record.run, count=count, **choices)]
     found = describe(db, record, record.keys, ids, known_properties(db, properties))
     listed = {node: found[node][0] for node in ids if node in found}
@@ -88,7 +87,7 @@ def members(
 def with_links(db: Database, record: StoredRun, nodes: Mapping[int, Listed]) -> list[Listed]:
     """The links are those of the run's selection, as they are now. A query's can't be told."""
     chosen, links = record.selection, defaultdict[int, dict[str, float]](dict)
-    statement = cypher.link_totals(chosen.labels, chosen.types, chosen.weight)
+    statement = asking.link_totals(chosen.labels, chosen.types, chosen.weight)
     rows = [] if chosen.query else db.read(statement, ids=list(nodes))
     for node, kind, leaves, neighbours, weight in rows:
         links[node][name := f"{kind} {'out' if leaves else 'in'}"] = neighbours
@@ -98,7 +97,7 @@ def with_links(db: Database, record: StoredRun, nodes: Mapping[int, Listed]) -> 
 
 
 def known_properties(db: Database, names: str | Iterable[str]) -> tuple[str, ...]:
-    check_names("property", wanted := as_names(names), db.read(cypher.PROPERTY_KEYS)[0][0])
+    check_names("property", wanted := as_names(names), db.read(common.PROPERTY_KEYS)[0][0])
     return wanted
 
 

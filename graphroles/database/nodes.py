@@ -10,12 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from ..errors import InputError
-from . import cypher, tuning
+from . import tuning
 from .batches import in_batches
 from .connection import Database
-from .keys import Key, as_column
+from .cypher import reading
+from .keys import as_column
+from .selection import Key
 
 SAMPLED_FOR_NAMES = 1000
 
@@ -48,14 +50,14 @@ def candidate_ids(db: Database, labels: Sequence[str], count: int, low: int, hig
     if high - low < tuning.SPARSEST_ID_RANGE * count:
         return np.arange(low, high + 1)
     parts = ceil(count / tuning.IDS_PER_SCAN) | 1  # odd, as ids often advance in even steps
-    found = [db.read(cypher.node_ids(labels), parts=parts, part=part) for part in range(parts)]
+    found = [db.read(reading.node_ids(labels), parts=parts, part=part) for part in range(parts)]
     return np.unique(np.concatenate([np.array(rows[0][0], np.int64) for rows in found]))
 
 
 def read_nodes(
     db: Database, candidates: Array, labels: Sequence[str], keys: Sequence[Key], label: str = ""
 ) -> Nodes:
-    statement = cypher.nodes(labels, keys)
+    statement = reading.nodes(labels, keys)
 
     def read(ids: Array) -> list[tuple[Any, ...]]:
         return [
@@ -80,7 +82,7 @@ def read_properties(
     """Object arrays with None for missing. `packed` keeps numbers as numbers where it can."""
     if not names:
         return {}
-    statement = cypher.node_properties(names)
+    statement = reading.node_properties(names)
     columns = {name: np.full(len(nodes.ids), None, object) for name in names}
 
     def read(ids: Array) -> None:
@@ -97,7 +99,7 @@ def property_names(db: Database, nodes: Nodes) -> tuple[str, ...]:
     """From a sample that has a node of every set of labels."""
     spread = np.linspace(0, len(nodes.ids) - 1, SAMPLED_FOR_NAMES).astype(int)
     rows = np.union1d(spread, np.unique(nodes.labels, return_index=True)[1])
-    return tuple(sorted(db.read(cypher.PROPERTY_NAMES, ids=nodes.ids[rows])[0][0]))
+    return tuple(sorted(db.read(reading.PROPERTY_NAMES, ids=nodes.ids[rows])[0][0]))
 
 
 def _pack(value: Any) -> Any:

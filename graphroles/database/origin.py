@@ -5,18 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from ..errors import DatabaseError, InputError
-from . import cypher
 from .connection import Database
+from .cypher import common, writing
 from .guard import Guard
-from .keys import Key
-from .selection import Selection
+from .selection import Key, Selection
 
 if TYPE_CHECKING:
     from neo4j import Transaction
 
-    from ..graph import Graph
+    from ..graph.graph import Graph
 
 
 class GuardLostError(DatabaseError):
@@ -43,7 +42,7 @@ class Origin:
 
     @property
     def same_node(self) -> str:
-        return cypher.same_node(self.selection.labels, self.keys)
+        return writing.same_node(self.selection.labels, self.keys)
 
     def parameters(self, nodes: Array) -> dict[str, Any]:
         """What `same_node` needs to know about these nodes."""
@@ -70,6 +69,6 @@ def origin_of(graph: Graph, driver: Any) -> tuple[Origin, Database]:
         raise InputError("The graph wasn't read from Neo4j. Use read_neo4j, or write_file.")
     db = Database.of(driver)
     db = Database.of(db, db.name or origin.database)
-    if db.read(cypher.STORE)[0]["id"] != origin.store:
+    if db.read(common.STORE)[0]["id"] != origin.store:
         raise DatabaseError("The graph was read from another database. Read it from this one.")
     return origin, db

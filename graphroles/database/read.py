@@ -8,19 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
+from ..compute.progress import track
 from ..errors import DatabaseError, InputError, suggest
-from ..graph import Graph
-from ..progress import track
-from . import cypher
+from ..graph.attributes import encode_attributes
+from ..graph.graph import Graph
+from ..properties import RUN_LABEL
 from .connection import Database
+from .cypher import common, reading
 from .edges import Chunk, count_relationships, query_columns, read_edges, read_query
 from .guard import Guard
-from .keys import Key, constrained_keys, node_names, parse_keys
-from .names import RUN_LABEL
+from .keys import constrained_keys, node_names, parse_keys
 from .nodes import Nodes, candidate_ids, property_names, read_nodes, read_properties
 from .origin import Origin
-from .selection import Selection, as_names
+from .selection import Key, Selection, as_names
 
 if TYPE_CHECKING:
     from neo4j import Driver
@@ -75,7 +76,7 @@ def read_neo4j(
             guard.release()
         if undisturbed:
             return graph
-        db.read(cypher.STORE)  # waits for a server that is coming back
+        db.read(common.STORE)  # waits for a server that is coming back
     raise DatabaseError(f"The connection broke in each of {ATTEMPTS} reads. Try again later.")
 
 
@@ -88,13 +89,13 @@ def _read(
     admit: Admit | None,
     guard: Guard,
 ) -> Graph:
-    known = [label for label in db.read(cypher.LABELS)[0][0] if label != RUN_LABEL]
+    known = [label for label in db.read(common.LABELS)[0][0] if label != RUN_LABEL]
     check_names("label", selection.labels, known)
-    check_names("relationship type", selection.types, db.read(cypher.TYPES)[0][0])
+    check_names("relationship type", selection.types, db.read(common.TYPES)[0][0])
     given = parse_keys(given_keys, known)
     wanted = [*selection.attributes, *selection.text, *properties, *(k.property for k in given)]
     wanted += [selection.weight] if selection.weight else []
-    check_names("property", wanted, db.read(cypher.PROPERTY_KEYS)[0][0])
+    check_names("property", wanted, db.read(common.PROPERTY_KEYS)[0][0])
     keys = list(dict.fromkeys(given + constrained_keys(db, selection.labels)))
 
     fetch = _by_pattern if selection.query is None else _by_query
@@ -121,6 +122,7 @@ def _read(
         direction_optional=selection.directed is None,
         labels=nodes.labels,
         label_sets=nodes.label_sets,
+        named_labels=selection.labels,
         attributes=_attributes(db, nodes, ids, selection),
         properties=read_properties(db, nodes, properties),
         property_names=property_names(db, nodes),
@@ -132,7 +134,7 @@ def _by_pattern(
     db: Database, selection: Selection, keys: Sequence[Key], admit: Admit | None
 ) -> tuple[Nodes, Iterable[Chunk]]:
     with track("Counting"):
-        count, low, high = db.read(cypher.node_extent(selection.labels))[0]
+        count, low, high = db.read(reading.node_extent(selection.labels))[0]
         relationships = count_relationships(db, selection)
     if not count:
         raise InputError(f"The database {db.name} has no nodes. Add some with: graphroles load")
@@ -151,7 +153,7 @@ def _by_query(
     query = selection.query or ""
     columns = query_columns(db, query)
     with track("Counting"):
-        rows, count = db.read(cypher.query_counts(query, columns, admit is not None))[0]
+        rows, count = db.read(reading.query_counts(query, columns, admit is not None))[0]
     if not rows:
         raise InputError("The query returned no rows. Check its labels and conditions.")
     if admit:
@@ -236,8 +238,6 @@ def _require_attributes(selection: Selection) -> None:
 def _attributes(db: Database, nodes: Nodes, ids: Array, selection: Selection) -> tuple[Any, ...]:
     if not selection.attributes + selection.text:
         return ()
-    from ..attributes import encode_attributes
-
     values = read_properties(db, nodes, selection.attributes, packed=True)
     return encode_attributes(ids, values, read_properties(db, nodes, selection.text))
 

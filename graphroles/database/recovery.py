@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ..errors import InputError
-from ..graph import Graph
+from ..graph.graph import Graph
 from .connection import Database
 from .origin import GuardLostError
 from .read import ATTEMPTS, read_neo4j

@@ -4,10 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import OptionError
-from .names import RUN_LABEL, quote
+from ..properties import RUN_LABEL, quote
+
+
+class Key(NamedTuple):
+    """A property that names nodes."""
+
+    label: str | None
+    """None if the property is unique among all selected nodes."""
+    property: str
+
+    def __str__(self) -> str:
+        return f"{self.label}.{self.property}" if self.label else self.property
 
 
 @dataclass(frozen=True)

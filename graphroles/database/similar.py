@@ -14,20 +14,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from ..errors import InputError
-from ..options import whole_number
-from . import cypher
+from ..methods.options import whole_number
+from ..properties import Properties
 from .batches import in_parts
 from .bookkeeping import StoredRun
 from .connection import Database
+from .cypher import asking, common
 from .indexes import vector_indexes
-from .keys import Key, constrained_keys, parse_keys
+from .keys import constrained_keys, parse_keys
 from .members import MOST_LISTED, StoredNode, describe, known_properties, with_links
-from .names import Properties
 from .nodes import read_nodes
 from .read import check_names
-from .selection import as_names
+from .selection import Key, as_names
 from .stored import stored_run
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def similar(
     db = Database.of(driver)
     db.identify()
     record = stored_run(db, prefix)
-    labels = db.read(cypher.LABELS)[0][0]
+    labels = db.read(common.LABELS)[0][0]
     check_names("label", as_names(label), labels)
     given = parse_keys(as_names(key), labels)
     known_properties(db, [each.property for each in given])
@@ -161,7 +161,7 @@ class _Search:
     def usual_distance(self, known: dict[int, tuple[StoredNode, Array]]) -> float | None:
         labels = next(iter(known.values()))[0].labels
         label = next((each for each in self.labels if each in labels), None)
-        sample = [node for (node,) in self.db.read(cypher.some_of_label(label), count=SAMPLED)]
+        sample = [node for (node,) in self.db.read(asking.some_of_label(label), count=SAMPLED)]
         distances = [
             min(math.dist(own, vector) for _, vector in known.values())
             for node, (_, own) in self._describe(sample).items()
@@ -183,11 +183,11 @@ class _Search:
         return [
             found
             for label in self.labels
-            for (found,) in self.db.read(cypher.NEAREST_BY_INDEX, index=ready[label], **asked)
+            for (found,) in self.db.read(asking.NEAREST_BY_INDEX, index=ready[label], **asked)
         ]
 
     def by_scan(self, vector: Array, count: int) -> list[int]:
-        statement = cypher.nearest_by_scan(self.labels, self.names)
+        statement = asking.nearest_by_scan(self.labels, self.names)
         rows = in_parts(self.db, statement, run=self.record.run, vector=vector, count=count)
         return [found for (found,) in rows]
 
@@ -201,11 +201,11 @@ class _Search:
         for key in self.keys:
             if key.label and text.startswith(f"{key.label}:"):
                 yield self._with_key([key], text[len(key.label) + 1 :], as_text=False)
-        yield [found for (found,) in self.db.read(cypher.FIND_BY_ELEMENT_ID, text=text)]
+        yield [found for (found,) in self.db.read(asking.FIND_BY_ELEMENT_ID, text=text)]
         yield self._with_key(self.keys, text, as_text=True)  # such as a date
 
     def _with_key(self, keys: Sequence[Key], text: str, as_text: bool) -> list[int]:
-        statements = [cypher.find_by_key(key, self.labels, as_text) for key in keys]
+        statements = [asking.find_by_key(key, self.labels, as_text) for key in keys]
         rows = (self.db.read(each, text=text, values=_readings(text)) for each in statements)
         return [found for each in rows for (found,) in each]
 

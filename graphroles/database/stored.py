@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from ..errors import DatabaseError, OptionError, suggest
-from ..method import DEFAULT_METHOD
+from ..methods.method import DEFAULT_METHOD
+from ..properties import Properties
 from ..roles.records import Previous
-from . import cypher, tuning
+from . import tuning
 from .batches import in_batches, in_parts
 from .bookkeeping import Baseline, StoredRun, load_record, stored_prefixes
 from .connection import Database
-from .names import Properties
+from .cypher import writing
 from .origin import Origin, origin_of
 from .recovery import guarded
 from .selection import Selection
@@ -22,7 +23,7 @@ from .selection import Selection
 if TYPE_CHECKING:
     from neo4j import Driver
 
-    from ..graph import Graph
+    from ..graph.graph import Graph
 
 
 def stored_run(driver: Driver | Database, prefix: str | None = None) -> StoredRun:
@@ -43,7 +44,7 @@ def stored_run(driver: Driver | Database, prefix: str | None = None) -> StoredRu
             f"The last write of {prefix!r} is unfinished, so its nodes may hold a mix of runs. "
             "Wait for it if it still runs, or else run embed again."
         )
-    others = cypher.count_other_runs(record.labels, Properties.of(prefix))
+    others = writing.count_other_runs(record.labels, Properties.of(prefix))
     if count := sum(count for (count,) in in_parts(db, others, run=record.run)):
         raise DatabaseError(
             f"The prefix {prefix!r} holds a mix of runs: {count:,} nodes have the values of "
@@ -101,7 +102,7 @@ def differences(
 
 def previous_roles(db: Database, graph: Graph, record: StoredRun, baseline: Baseline) -> Previous:
     origin: Origin = graph.origin
-    statement = cypher.stored_roles(Properties.of(record.prefix), origin.same_node)
+    statement = writing.stored_roles(Properties.of(record.prefix), origin.same_node)
     roles = np.full(graph.node_count, -1)
 
     def read(nodes: Array) -> None:

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from ..errors import DatabaseError, InputError
-from . import cypher, tuning
+from ..properties import Properties
+from . import tuning
 from .batches import shrinking
 from .bookkeeping import Baseline, Claim, StoredRun, load_record, new_run_id
 from .connection import Database, DeniedError
+from .cypher import common, writing
 from .drop import remove_other_runs
 from .indexes import IndexPlan, create_indexes, drop_indexes
-from .names import Properties
 from .origin import Origin, origin_of
 from .recovery import guarded
 from .stored import baseline_of, differences, previous_roles
@@ -23,7 +24,7 @@ from .stored import baseline_of, differences, previous_roles
 if TYPE_CHECKING:
     from neo4j import Driver, Transaction
 
-    from ..graph import Graph
+    from ..graph.graph import Graph
     from ..result import Result
 
 
@@ -101,7 +102,7 @@ def write_neo4j(
         result.follow(previous_roles(db, graph, earlier, baseline))
 
     guarded(db, graph, origin.vouch)  # fail before the first change, if it must be
-    rewrite = names.run in db.read(cypher.PROPERTY_KEYS)[0][0]
+    rewrite = names.run in db.read(common.PROPERTY_KEYS)[0][0]
     record = _record(result, prefix, indexes.ours, earlier, baseline)
     claim = Claim.take(db, record, earlier)
     drop_indexes(db, indexes.obsolete)
@@ -182,7 +183,7 @@ def _write_nodes(claim: Claim, result: Result, overwrite: bool, follows: bool) -
         columns = {"roles": found.roles, "scores": found.outlier_scores, "moved": moved}
         named = {role.number: role.name for role in found.profiles}
         constants["role_names"] = [named.get(number) for number in range(max(named) + 1)]
-    statement = cypher.write_nodes(names, origin.same_node, roles=found is not None)
+    statement = writing.write_nodes(names, origin.same_node, roles=found is not None)
     vectors = result.embedding.vectors
     rows = _Rows(claim, origin, statement, result.nodes, vectors, columns, constants)
     run = result.run if claim.db.login else result.run.local  # a caller's driver can't travel
@@ -213,7 +214,7 @@ def _scope(graph: Graph, write_label: str | None) -> list[str]:
 
 def _check_writable(db: Database) -> None:
     def probe(tx: Transaction) -> None:
-        tx.run(cypher.WRITE_PROBE).consume()
+        tx.run(writing.WRITE_PROBE).consume()
         tx.rollback()
 
     try:
@@ -232,13 +233,13 @@ def _check_inputs(origin: Origin, names: Properties) -> None:
 
 
 def _check_foreign(db: Database, graph: Graph, names: Properties, write_label: str | None) -> None:
-    if not set(names) & set(db.read(cypher.PROPERTY_KEYS)[0][0]):
+    if not set(names) & set(db.read(common.PROPERTY_KEYS)[0][0]):
         return
     origin: Origin = graph.origin
     to_write = graph.has_label(write_label) if write_label else np.ones(graph.node_count, bool)
 
     def find(tx: Transaction) -> None:
-        for found, properties in tx.run(cypher.foreign_nodes(_scope(graph, write_label), names)):
+        for found, properties in tx.run(writing.foreign_nodes(_scope(graph, write_label), names)):
             row = min(int(np.searchsorted(origin.ids, found)), graph.node_count - 1)
             if origin.ids[row] == found and to_write[row]:
                 raise DatabaseError(

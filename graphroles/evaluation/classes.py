@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from ..errors import InputError, OptionError, suggest
 
 MAX_CLASSES = 200

@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-from ..arrays import Array
+from ..compute.arrays import Array, text_order
+from ..compute.progress import track
 from ..errors import GraphRolesError, InputError, OptionError, suggest
-from ..graph import Graph, require_graph
-from ..method import Method
-from ..options import whole_number
-from ..pipeline import MAX_SEED, Job, usable_attributes
-from ..progress import track
+from ..graph.graph import Graph, require_graph
+from ..methods.method import Method
+from ..methods.options import whole_number
+from ..plan import MAX_SEED, Plan, usable_attributes
 from ..result import Result
 from ..testing.graphs import varied
 from . import scores
@@ -40,7 +40,7 @@ Measured = tuple[str, str, float, float | None]
 class Comparison:
     """The choices for an evaluation, checked before any data is read."""
 
-    jobs: dict[str, Job]
+    jobs: dict[str, Plan]
     tasks: Sequence[str]
     train: Sequence[float]
     splits: int
@@ -72,8 +72,9 @@ class Comparison:
         return cls(jobs, *protocol, seeds, options.get("preset"))
 
     def __post_init__(self) -> None:
-        for task in set(self.tasks) - set(TASKS):
-            raise OptionError(f"There is no task {task!r}. {suggest(task, TASKS)}")
+        for task in self.tasks:
+            if task not in TASKS:
+                raise OptionError(f"There is no task {task!r}. {suggest(task, TASKS)}")
         for name, shares in {"train": self.train or [0], "holdout": [self.holdout]}.items():
             for share in shares:
                 if not isinstance(share, Real) or not 0 < float(share) < 1:
@@ -138,7 +139,7 @@ class Comparison:
         notes: list[str],
     ) -> tuple[Graph, Classes | None]:
         """Ids and row order often follow the class, so the nodes are shuffled and renumbered."""
-        order = random.permutation(np.argsort(graph.ids.astype(np.dtypes.StringDType())))
+        order = random.permutation(text_order(graph.ids))
         graph = replace(graph, properties={}).reordered(order)
         graph, classes = replace(graph, ids=np.arange(graph.node_count)), None
         if values is not None:
@@ -148,7 +149,7 @@ class Comparison:
         elif self._needs_classes:
             raise OptionError("Every task but links needs a target: the property with the classes.")
         for name, job in self.jobs.items():
-            if "attributes" in job.recipe.uses and not graph.attributes:
+            if job.recipe.needs_attributes and not graph.attributes:
                 others = [each for each in graph.property_names if each != target]
                 raise InputError(
                     f"{name} needs an --attribute or --text that doesn't mirror the target."
@@ -171,7 +172,7 @@ class Comparison:
                 )
 
     def _results(
-        self, job: Job, graph: Graph, classes: Classes | None, links: LinkTest | None
+        self, job: Plan, graph: Graph, classes: Classes | None, links: LinkTest | None
     ) -> Iterator[tuple[Result, list[Measured]]]:
         with suppress(GraphRolesError):
             job.execute(varied(30))  # importing and compiling are no part of a method's time

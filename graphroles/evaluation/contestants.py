@@ -5,16 +5,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import OptionError, suggest
-from ..method import DEFAULT_METHOD, STAGE_KINDS, Method, resolve
-from ..pipeline import Job
-from ..registry import plugins
+from ..methods.method import DEFAULT_METHOD, STAGE_KINDS, Method
+from ..methods.recipe import resolve
+from ..methods.registry import plugins
+from ..plan import Plan
 
 BASELINE = "degree"
 
 
 def plan_jobs(
     methods: Iterable[Method | str], run: dict[str, Any], shared: dict[str, Any]
-) -> dict[str, Job]:
+) -> dict[str, Plan]:
     """A shared option or preset goes to each method that has it. The baseline always comes last."""
     shared = {name: value for name, value in shared.items() if value is not None}
     jobs, offered, presets = {}, {"preset", *STAGE_KINDS}, set[str]()
@@ -27,14 +28,14 @@ def plan_jobs(
         preset = own.pop(
             "preset", given["preset"] if given.get("preset") in method.presets else None
         )
-        options = resolve(method, preset, **choices).settings.keys()
+        options = resolve(method, preset, **choices).option_names | set(STAGE_KINDS)
         choices |= {name: shared[name] for name in options & shared.keys()} | own
         width = {"dimensions": _width(choices.pop("dimensions"))} if "dimensions" in own else {}
         name = entry if isinstance(entry, str) else entry.name
         if name in jobs or name == BASELINE:
             raise OptionError(f"Two of the methods are named {name!r}. Give each its own name.")
         resolve(method, preset, **choices)  # refuses an entry's own seed, roles and the like
-        jobs[name] = Job.plan(method, roles=None, preset=preset, **run | width, **choices)
+        jobs[name] = Plan.of(method, roles=None, preset=preset, **run | width, **choices)
         offered, presets = offered | options, presets | method.presets.keys()
     for name in shared.keys() - offered:
         raise OptionError(
@@ -44,7 +45,7 @@ def plan_jobs(
         raise OptionError(
             f"None of the methods has the preset {preset!r}. {suggest(preset, presets)}"
         )
-    baseline = Job.plan(BASELINE, roles=None, threads=run["threads"])
+    baseline = Plan.of(BASELINE, roles=None, threads=run["threads"])
     return jobs | {BASELINE: baseline}
 
 

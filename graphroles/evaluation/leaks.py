@@ -6,10 +6,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.metrics import homogeneity_score
 
-from ..arrays import Array, Matrix
-from ..graph import Attribute, Graph
-from ..run import Run
-from ..sampling import Groups
+from ..compute.arrays import Array, Matrix
+from ..compute.groups import Groups
+from ..compute.run import Run
+from ..graph.attributes import Attribute
+from ..graph.graph import Graph
 from .classes import Classes
 
 # The share of a column's variance that the class explains. A label is often set on only most of

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
-from ..graph import Graph
+from ..compute.arrays import Array
+from ..graph.graph import Graph
 
 MAX_PAIRS = 10_000
 
@@ -54,14 +54,9 @@ def _keys(first: Array, second: Array, count: int) -> Array:
 
 def _without(graph: Graph, links: Array) -> Graph:
     """A pair goes in both directions and all types, or what stays would give it away."""
-    kept = ~np.isin(_keys(graph.sources, graph.indices, graph.node_count), links)
-    return replace(
-        graph,
-        indptr=np.r_[0, np.cumsum(kept)][graph.indptr],
-        indices=graph.indices[kept],
-        weights=None if graph.weights is None else graph.weights[kept],
-        types=None if graph.types is None else graph.types[kept],
-    )
+    known = graph.relationships
+    held = np.isin(_keys(known.sources, known.targets, graph.node_count), links)
+    return graph.with_relationships(known.where(~held))
 
 
 def _examples(linked: Array, unlinked: Array, count: int) -> tuple[Array, Array]:

@@ -13,9 +13,9 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from ..arrays import Array
-from ..run import Run
-from ..threads import single_threaded_libraries
+from ..compute.arrays import Array
+from ..compute.run import Run
+from ..compute.threads import single_threaded_libraries
 
 MAX_QUERIES = 1000
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
+from ..compute.progress import track
 from ..errors import InputError, suggest
-from ..graph import Attribute, Graph
-from ..progress import track
+from ..graph.attributes import Attribute, encode_attributes
+from ..graph.graph import Graph
 from .columns import Column
 from .engine import literal
 from .graph_files import GraphFiles, open_graph_files
@@ -69,6 +70,7 @@ def read_files(
         parts: dict[str, Any] = _edge_arrays(files) | {
             "labels": np.asarray(chosen["labels"]) if any(label_sets) else None,
             "label_sets": label_sets if any(label_sets) else (),
+            "named_labels": tuple(labels),
             "attributes": _attributes(files, ids, attributes, text),
             "property_names": tuple(column.name for column in files.node_properties),
         }
@@ -149,8 +151,6 @@ def _attributes(
 ) -> tuple[Attribute, ...]:
     if not attributes and not text:
         return ()
-    from ..attributes import encode_attributes
-
     values = {name: _values(files, name) for name in attributes}
     texts = {name: _objects(files, files.nodes.column(name, "--text"), True) for name in text}
     return encode_attributes(ids, values, texts)

@@ -1,15 +1,12 @@
 """Files as the nodes and relationships of a property graph, checked to suit Neo4j."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
 from ..errors import InputError
+from ..graph.rows import Rows, count_names
 from .columns import Column
 from .graph_files import DEFAULT_TYPE, GraphFiles
 from .table import Table
@@ -18,29 +15,6 @@ from .values import typed
 DEFAULT_LABEL = "Node"
 LONGEST_ID = 4000
 """In bytes. An index holds about twice that."""
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Rows with the same labels, or of one type. Both tables are Arrow's."""
-
-    names: tuple[str, ...]
-    """The type, or the labels with the one that identifies the nodes first."""
-    keys: Any
-    """`place` and `id` of nodes, or `source` and `target` as places, sorted by source."""
-    properties: Any
-    """The properties that some row has."""
-
-    def __len__(self) -> int:
-        return len(self.keys)
-
-    def key(self, name: str) -> Array:
-        return np.asarray(self.keys[name])
-
-    def values(self, rows: Array) -> list[list[Any]]:
-        """A list for each property. `rows` ascend."""
-        span = self.properties.slice(rows[0], rows[-1] + 1 - rows[0])
-        return [column.take(rows - rows[0]).to_pylist() for column in span.columns]
 
 
 def node_rows(files: GraphFiles, label: str | None) -> list[Rows]:
@@ -76,14 +50,6 @@ def relationship_rows(files: GraphFiles, default_type: str | None) -> list[Rows]
     names = f"[{files.type_names(default_type or DEFAULT_TYPE)}] AS names"
     rows = files.numbered_edges("places", [names, *_aliased(values)])
     return list(_grouped(files, rows, "source, row", list(values)))
-
-
-def count_names(groups: Sequence[Rows]) -> dict[str, int]:
-    """How many rows have each label or type, the commonest first."""
-    counts: Counter[str] = Counter()
-    for group in groups:
-        counts.update(dict.fromkeys(group.names, len(group)))
-    return dict(counts.most_common())
 
 
 def _typed(table: Table, columns: list[Column]) -> dict[str, str]:

@@ -14,8 +14,8 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from ..arrays import Array
 from ..atomic import check_writable, whole_or_absent
+from ..compute.arrays import Array
 from ..errors import InputError, OptionError
 from ..result import Result
 from .formulas import VECTOR_COLUMN

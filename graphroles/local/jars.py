@@ -8,8 +8,8 @@ from zipfile import BadZipFile, ZipFile
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from ..compute.progress import track
 from ..errors import DatabaseError
-from ..progress import track
 
 DOWNLOADS = 8
 TIMEOUT_SECONDS = 120

@@ -18,9 +18,9 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from ..atomic import whole_or_absent
+from ..compute.progress import track
 from ..database import Database
 from ..errors import DatabaseError, OptionError, suggest
-from ..progress import track
 from . import launch
 
 USER = DATABASE = "neo4j"

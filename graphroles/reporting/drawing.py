@@ -4,7 +4,7 @@ from cmath import pi, rect
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .contents import Member, Neighbourhood
+from ..excerpt import Member, Neighbourhood
 
 OUTER, INNER = 92, 52
 RADII = (9, 6, 4)

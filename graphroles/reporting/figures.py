@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
+from ..excerpt import Contents, Member, drawn_roles
 from ..roles.naming import phrase
 from ..roles.records import Role
-from .contents import Contents, Member, drawn_roles
 from .projection import flatten
 
 Figure = dict[str, Any]

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from ..errors import OptionError
-from ..graph import Graph
-from .contents import (
+from ..excerpt import (
     MAP_POINTS,
     NEEDS_ROLES,
     OUTLIERS,
@@ -22,6 +21,7 @@ from .contents import (
     drawn_roles,
     sample_rows,
 )
+from ..graph.graph import Graph
 
 if TYPE_CHECKING:
     from ..result import Result

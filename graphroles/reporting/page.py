@@ -10,11 +10,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from ..atomic import check_writable, whole_or_absent
+from ..compute.progress import track
 from ..errors import OptionError
-from ..progress import track
+from ..excerpt import Contents
 from ..roles.naming import phrase
 from . import figures
-from .contents import Contents
 from .drawing import Drawing
 from .in_memory import contents_of
 from .queries import example_queries

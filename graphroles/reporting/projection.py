@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Array
-from ..threads import single_threaded_libraries
+from ..compute.arrays import Array
+from ..compute.threads import single_threaded_libraries
 
 FEWEST_FOR_TSNE = 12
 PERPLEXITY = 30

@@ -1,7 +1,7 @@
 """Cypher for the reader to copy."""
 
-from ..database.names import Properties, readable
-from .contents import Contents
+from ..excerpt import Contents
+from ..properties import Properties, readable
 
 
 def example_queries(contents: Contents) -> dict[str, str]:

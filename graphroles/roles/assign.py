@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from ..arrays import Array, Matrix
+from ..compute.arrays import Array, Matrix
 from .clustering import Points, better_centres, nearest_centres
 from .profiles import describe
 from .records import Assignment, Previous

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from ..arrays import Array
-from ..threads import single_threaded_libraries
+from ..compute.arrays import Array
+from ..compute.threads import single_threaded_libraries
 
 FINE_CLUSTERS = 48
 FEWEST_ROLES, MOST_ROLES = 4, 24

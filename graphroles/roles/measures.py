@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Array, Matrix, dense
-from ..graph import Graph
-from ..run import Run
+from ..compute.arrays import Array, Matrix, dense
+from ..compute.run import Run
+from ..graph.graph import Graph
 
 BLOCK = 2**15
 SHAPE = (

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from ..arrays import Array
+from ..compute.arrays import Array
 from .measures import Measured
 from .records import Role
 

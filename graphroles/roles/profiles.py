@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..graph import Graph
-from ..kernels import kernel, prefetch
-from ..run import Run
+from ..compute.arrays import Array
+from ..compute.kernels import kernel, prefetch
+from ..compute.run import Run
+from ..graph.graph import Graph
 from .measures import SHAPE, measure
 from .naming import name_roles
 from .records import Role

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from ..arrays import Array
+from ..compute.arrays import Array
 
 
 @dataclass(frozen=True)

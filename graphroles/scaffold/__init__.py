@@ -7,7 +7,7 @@ from string import Template
 
 from ..atomic import whole_or_absent
 from ..errors import InputError, OptionError
-from ..registry import HOOKS, plugins
+from ..methods.registry import HOOKS, plugins
 
 TEMPLATE = Path(__file__).with_name("template")
 

@@ -15,15 +15,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Array, dense
-from ..embedding import blamed
+from ..compute.arrays import Array, dense
+from ..embedding.running import blamed
 from ..errors import PluginError
-from ..graph import Graph
-from ..method import Method, Recipe
-from ..pipeline import embed
+from ..graph.graph import Graph
+from ..methods.method import Method
+from ..methods.recipe import Recipe
+from ..methods.stages import FeatureEncoder, Sample
+from ..plan import embed
 from ..result import Result
-from ..sampling import Sample
-from ..stages import FeatureEncoder
 from . import graphs
 
 THREADS = 3
@@ -122,15 +122,7 @@ class Subject:
         _same(self.usual.vectors[order], moved.vectors, "when the rows come in another order")
 
     def reads_as_declared(self, use: str) -> None:
-        graph = graphs.varied()
-        if use == "direction":
-            edges = graph.indices, graph.sources, graph.weights, graph.types, graph.type_names
-            other = Graph.from_indices(graph.ids, *edges, True, attributes=graph.attributes)
-        elif use == "weights":
-            other = replace(graph, weights=np.ones(len(graph.indices)))
-        else:
-            other = graph.with_attributes(graph.attributes[0].matrix[_shuffled(graph)])
-        changed = self.embed(other).vectors
+        changed = self.embed(graphs.with_other(use)).vectors
         if use not in self.recipe.uses:
             _same(self.usual.vectors, changed, f"with the {use}, which no stage lists in `uses`")
         elif _close(self.usual.vectors, changed):

@@ -3,13 +3,12 @@
 from inspect import signature
 
 from ..errors import PluginError, suggest
-from ..method import STAGE_KINDS, Recipe, resolve
-from ..options import checked, declared
-from ..pipeline import embed
-from ..registry import plugins
-from ..stages import Stage
-
-USES = ("direction", "weights", "attributes")
+from ..methods.method import STAGE_KINDS
+from ..methods.options import checked, declared
+from ..methods.recipe import Recipe, resolve
+from ..methods.registry import plugins
+from ..methods.stages import USES, Stage
+from ..plan import embed
 
 
 def check_declarations(recipe: Recipe) -> None:
@@ -17,34 +16,24 @@ def check_declarations(recipe: Recipe) -> None:
     for variant in (recipe, *(resolve(method, preset) for preset in method.presets)):
         for stage in variant.stages:
             _check_stage(stage)
-        _check_shared_options(variant)
     # A default may be meant for a stage that the user swaps in.
     plugins.load_all()
     offered = [offer.item for offers in plugins.offers.values() for offer in offers]
     own = [getattr(method, kind) for kind in STAGE_KINDS]
     own += [preset.get(kind) for preset in method.presets.values() for kind in STAGE_KINDS]
     known = {key for each in (*offered, *own) if isinstance(each, Stage) for key in declared(each)}
-    for name in set(method.options).union(*method.presets.values()) - known - set(STAGE_KINDS):
-        raise PluginError(f"It sets {name!r}, which no stage declares. {suggest(name, known)}")
-
-
-def _check_shared_options(recipe: Recipe) -> None:
-    """One `--set` reaches every stage with that option, so they must mean the same by it."""
-    for stage in recipe.stages:
-        for name in declared(stage):
-            own, shown = getattr(stage, name), recipe.settings[name]
-            if own != shown:
-                raise PluginError(
-                    f"The option {name} is {own!r} in {stage.name}, and {shown!r} in another "
-                    "stage of the method. Rename it."
-                )
+    names = {key.rpartition(".")[2] for key in set(method.options).union(*method.presets.values())}
+    for name in sorted(names):
+        if name not in known and name not in STAGE_KINDS:
+            raise PluginError(f"It sets {name!r}, which no stage declares. {suggest(name, known)}")
 
 
 def _check_stage(stage: Stage) -> None:
     if isinstance(stage.uses, str):
         raise PluginError(f"The uses of {stage.name} must be a tuple, as in ({stage.uses!r},).")
-    for use in set(stage.uses) - set(USES):
-        raise PluginError(f"{stage.name} can't use {use!r}. {suggest(use, USES)}")
+    for use in stage.uses:
+        if use not in USES:
+            raise PluginError(f"{stage.name} can't use {use!r}. {suggest(use, USES)}")
     for name, field in declared(stage).items():
         if name in (*signature(embed).parameters, *STAGE_KINDS):
             raise PluginError(f"The option {name} of {stage.name} is one of embed's. Rename it.")

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Array
-from ..graph import Graph
+from ..compute.arrays import Array
+from ..graph.graph import Graph
 
 LARGE = 9000  # more than one block of `Run.map`
 
@@ -33,21 +33,39 @@ def _varied_edges(count: int) -> Array:
 
 def varied(count: int = 90, *more: int) -> Graph:
     """Directed, weighted and typed, in parts of these sizes. Parts of one size are alike."""
-    edges, weights, types, first = [], [], [], 0
+    edges, weights, types, times, first = [], [], [], [], 0
     for size in (count, *more):
         own, random = _varied_edges(size), np.random.default_rng(1)
         edges.append(own + first)
         weights.append(random.integers(1, 20, len(own)))
         types.append(random.choice(["KNOWS", "PAID"], len(own)))
+        times.append(random.integers(1000, size=len(own)))
         first += size
     return _graph(
         first,
         np.concatenate(edges),
         weights=np.concatenate(weights),
         types=np.concatenate(types),
+        times=np.concatenate(times),
         attributes=np.concatenate([word_counts(size) for size in (count, *more)]),
         directed=True,
     )
+
+
+def with_other(use: str) -> Graph:
+    """`varied()`, changed in nothing but one of the things that a stage can use."""
+    graph = varied()
+    links, random = graph.relationships, np.random.default_rng(2)
+    if use == "attributes":
+        return graph.with_attributes(random.permutation(graph.attributes[0].matrix))
+    if use == "labels":
+        return replace(graph, labels=np.arange(graph.node_count) % 2, label_sets=(("A",), ("B",)))
+    if use == "direction":
+        return graph.with_relationships(
+            replace(links, sources=links.targets, targets=links.sources)
+        )
+    shuffled = {use: random.permutation(getattr(links, use))}
+    return graph.with_relationships(replace(links, **shuffled))
 
 
 def _one_label_has_attributes() -> Graph:

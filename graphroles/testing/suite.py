@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 from ..errors import GraphRolesError, OptionError, PluginError
-from ..method import STAGE_KINDS, Method, Recipe, resolve
-from ..registry import plugins
-from ..stages import FeatureEncoder, Stage
+from ..methods.method import STAGE_KINDS, Method
+from ..methods.recipe import Recipe, resolve
+from ..methods.registry import plugins
+from ..methods.stages import USES, FeatureEncoder, Stage
 from . import behaviour, graphs
-from .declarations import USES, check_declarations
+from .declarations import check_declarations
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,10 @@ def checks(item: Method | Stage | str, /, preset: str | None = None, **options: 
     if all(plugins.installed(stage) for stage in recipe.stages):
         tests["new process"] = subject.repeats_in_a_new_process
     for use in USES:
-        name = f"{'uses' if use in recipe.uses else 'ignores'} {use}"
-        tests[name] = partial(subject.reads_as_declared, use)
+        if use in recipe.uses:
+            tests[f"uses {use}"] = partial(subject.reads_as_declared, use)
+        elif use not in ("types", "labels"):  # which a stage may read without saying so
+            tests[f"ignores {use}"] = partial(subject.reads_as_declared, use)
     if recipe.structural:
         tests["equivalent nodes"] = subject.treats_twins_alike
         tests["node ids"] = subject.ignores_ids

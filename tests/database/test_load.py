@@ -7,9 +7,8 @@ import pytest
 from neo4j import Transaction
 from neo4j.exceptions import IncompleteCommit
 
-from graphroles import DatabaseError, GraphRolesError, read_files, read_neo4j
+from graphroles import DatabaseError, GraphRolesError, load_files, read_files, read_neo4j
 from graphroles.database import load
-from graphroles.database.load import load_files
 
 NODES = """id,:LABEL,age,score,zip,tags:string[],born:date,vip
 007,Person;Rich,31,0.5,01234,a;b,1990-01-02,true

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from graphroles import DatabaseError, Graph, InputError, OptionError, read_neo4j
 from graphroles.database import tuning
-from graphroles.database.names import quote
+from graphroles.properties import quote
 
 BANK = """
     CREATE (a:Account {id: 'a', age: 30, tags: ['x'], v: [1.0, 2.0], bio: 'likes graphs'}),

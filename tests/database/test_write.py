@@ -5,12 +5,13 @@ import pytest
 
 from database_helpers import add_stars, assert_written, compute, run_once, stored
 from graphroles import DatabaseError, Graph, InputError, OptionError, embed, read_neo4j, write_neo4j
-from graphroles.database import cypher, tuning
+from graphroles.database import tuning
+from graphroles.database.cypher import asking, reading, writing
 from graphroles.database.drop import drop_prefix
-from graphroles.database.keys import Key
-from graphroles.database.names import Properties, quote
+from graphroles.database.selection import Key
 from graphroles.database.stored import read_previous, stored_run
 from graphroles.database.write import check_write, written_properties
+from graphroles.properties import Properties, quote
 
 
 @pytest.mark.parametrize("key", [None, "id"])
@@ -100,7 +101,7 @@ def test_a_property_that_is_not_ours_is_kept(newest_db, name):
         check_write(newest_db, result.graph, "p", method="degree")
     with pytest.raises(DatabaseError, match="--overwrite"):
         write_neo4j(newest_db, result, prefix="p")
-    assert stored(newest_db) == before and not newest_db.read(cypher.RECORDS)
+    assert stored(newest_db) == before and not newest_db.read(writing.RECORDS)
     write_neo4j(newest_db, result, prefix="p", overwrite=True)
     assert_written(newest_db, result)
 
@@ -108,7 +109,7 @@ def test_a_property_that_is_not_ours_is_kept(newest_db, name):
 def test_drop_removes_ours_and_nothing_else(db, cli):
     add_stars(db)
     db.write("CREATE (:Other {id: -1, p_role: 'mine'}), (:Other {id: -2, p_role: 1, p_run: 'x'})")
-    db.write(cypher.create_index("theirs", "Other", Properties.of("p"), 4))
+    db.write(asking.create_index("theirs", "Other", Properties.of("p"), 4))
     run_once(db, prefix="q", labels=["N"])
     before = stored(db)
     run_once(db, labels=["N"], index=True, dimensions=4)
@@ -121,7 +122,7 @@ def test_drop_removes_ours_and_nothing_else(db, cli):
 
 def test_an_index_of_another_width_is_replaced_if_ours_and_refused_if_not(db):
     def widths():
-        return {name: width for name, _, width, *_ in db.read(cypher.VECTOR_INDEXES, **which)}
+        return {name: width for name, _, width, *_ in db.read(asking.VECTOR_INDEXES, **which)}
 
     which = {"property": "p_embedding"}
     add_stars(db)
@@ -131,7 +132,7 @@ def test_an_index_of_another_width_is_replaced_if_ours_and_refused_if_not(db):
     run_once(db, dimensions=6)
     assert widths() == {"p_embedding_M": 6, "p_embedding_N": 6}
     drop_prefix(db, "p")
-    db.write(cypher.create_index("theirs", "N", Properties.of("p"), 3))
+    db.write(asking.create_index("theirs", "N", Properties.of("p"), 3))
     with pytest.raises(DatabaseError, match=r"'theirs'.* 3 dimensions, not 4"):
         run_once(db, dimensions=4, index=True)
     assert widths() == {"theirs": 3} and stored(db)[0] == {"id": 0}
@@ -203,7 +204,7 @@ def test_two_records_from_simultaneous_first_runs_become_one(newest_db):
     with pytest.raises(DatabaseError, match="unfinished"):
         stored_run(newest_db)
     _, done = run_once(newest_db)
-    assert [record["run"] for (record,) in newest_db.read(cypher.RECORDS)] == [done.run]
+    assert [record["run"] for (record,) in newest_db.read(writing.RECORDS)] == [done.run]
 
 
 def operators(plan):
@@ -220,15 +221,15 @@ def test_batches_seek_their_nodes(db, labels):
     db.write("CREATE CONSTRAINT FOR (n:N) REQUIRE n.id IS UNIQUE")
     names, keys = Properties.of("p"), [Key("N", "id"), Key(None, "name")]
     statements = [
-        cypher.nodes(labels, keys),
-        cypher.node_properties(["id"]),
-        cypher.degrees(["T"]),
-        cypher.relationships(["T"], "w", in_parts=False),
-        cypher.relationships([], None, in_parts=True),
-        cypher.write_nodes(names, cypher.same_node(labels, keys), roles=True),
-        cypher.write_nodes(names, cypher.same_node(labels, []), roles=False),
-        cypher.stored_roles(names, cypher.same_node(labels, keys)),
-        cypher.remove_stale(names),
+        reading.nodes(labels, keys),
+        reading.node_properties(["id"]),
+        reading.degrees(["T"]),
+        reading.relationships(["T"], "w", in_parts=False),
+        reading.relationships([], None, in_parts=True),
+        writing.write_nodes(names, writing.same_node(labels, keys), roles=True),
+        writing.write_nodes(names, writing.same_node(labels, []), roles=False),
+        writing.stored_roles(names, writing.same_node(labels, keys)),
+        writing.remove_stale(names),
     ]
     with db.session(write=True) as session:
         for statement in statements:

@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import pytest
 
-from graphroles.registry import Registry, plugins
+from graphroles.methods.registry import Registry, plugins
 
 
 @pytest.fixture(autouse=True)

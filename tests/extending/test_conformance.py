@@ -14,7 +14,7 @@ import pytest
 
 import graphroles
 from graphroles import Method, PluginError, option
-from graphroles.registry import Registry
+from graphroles.methods.registry import Registry
 from graphroles.testing import check_method, checks
 from graphroles.testing.graphs import AWKWARD
 

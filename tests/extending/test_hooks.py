@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 import graphroles
-from graphroles import Graph, hookspecs
-from graphroles.registry import HOOKS
+from graphroles import Graph
+from graphroles.methods import hookspecs
+from graphroles.methods.registry import HOOKS
 
 REFERENCE = Path(__file__).parents[2] / "docs" / "hooks.md"
 SPECIFIED = [name for name, each in vars(hookspecs).items() if hasattr(each, "graphroles_spec")]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import graphroles
 from graphroles import Method, OptionError, option
-from graphroles.method import resolve
+from graphroles.methods.recipe import resolve
 
 
 class Knobs(graphroles.Features):

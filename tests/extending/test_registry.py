@@ -8,7 +8,7 @@ import pytest
 
 import graphroles
 from graphroles import Graph, Method, OptionError, PluginError
-from graphroles.method import resolve
+from graphroles.methods.recipe import resolve
 
 GRAPH = Graph.from_edges([(0, 1), (1, 2), (1, 3), (3, 4)])
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import graphroles
-from graphroles.registry import Registry, plugins
+from graphroles.methods.registry import Registry, plugins
 from graphroles.testing import check_method
 
 MANUAL = Path(__file__).parent / "manual"

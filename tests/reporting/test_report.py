@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphroles import Graph, OptionError, embed, write_report
-from graphroles.reporting.contents import DRAWN_ROLES, drawn_roles, sample_rows
+from graphroles.excerpt import DRAWN_ROLES, drawn_roles, sample_rows
 from graphroles.reporting.in_memory import contents_of
 from graphroles.reporting.projection import flatten
 

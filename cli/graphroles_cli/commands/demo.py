@@ -67,7 +67,7 @@ def _load_payments(db: Database) -> str:
     """Returns the id of a mule."""
     import pandas as pd
 
-    from graphroles.sample import payments
+    from graphroles.demo.payments import payments
 
     graph = payments()
     ids, kinds = graph.ids, graph.properties["kind"]

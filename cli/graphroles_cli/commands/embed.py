@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import graphroles
-from graphroles.progress import timed
+from graphroles.compute.progress import timed
 
 from ..choices import method_options
 from ..source import Source, source_options
@@ -20,7 +20,7 @@ from ..terminal import output_options, say
 if TYPE_CHECKING:
     from graphroles.database import Database
     from graphroles.database.write import Written
-    from graphroles.pipeline import Job
+    from graphroles.plan import Plan
 
 
 @click.command("embed")
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 @click.option("--no-write", is_flag=True, help="Leave the database as it is.")
 @click.option("--dry-run", is_flag=True, help="Only count, and estimate the memory.")
 @output_options
-def command(source: Source, job: Job, dry_run: bool, **choices: Any) -> dict[str, Any]:
+def command(source: Source, job: Plan, dry_run: bool, **choices: Any) -> dict[str, Any]:
     """Read a graph, embed it, find and explain its roles, and write them back.
 
     The graph is a selection in Neo4j, by default all of it, or the files --edges and --nodes.
@@ -58,7 +58,7 @@ class _CountedError(Exception):
 @dataclass(frozen=True)
 class Task:
     source: Source
-    job: Job
+    job: Plan
     prefix: str
     write_label: str | None = None
     output: str | None = None
@@ -70,7 +70,7 @@ class Task:
     def check(self) -> None:
         """Refuse now what would otherwise fail only after the work."""
         from graphroles.atomic import check_writable
-        from graphroles.database.names import Properties
+        from graphroles.properties import Properties
         from graphroles.result import require_model
 
         Properties.of(self.prefix)
@@ -88,7 +88,7 @@ class Task:
 
     def estimate(self) -> dict[str, Any]:
         from graphroles.database.write import written_properties
-        from graphroles.memory import available_memory, gigabytes, peak_memory
+        from graphroles.embedding.memory import available_memory, gigabytes, peak_memory
 
         def stop(nodes: int, relationships: int) -> None:
             raise _CountedError(nodes, relationships)

@@ -9,7 +9,7 @@ import click
 import graphroles
 
 from ..connection import Server, connection_options
-from ..source import FILES_ONLY
+from ..reading import FILES_ONLY
 from ..terminal import output_options, say, table
 
 

@@ -8,10 +8,11 @@ from typing import Any
 import click
 
 from graphroles.errors import GraphRolesError
-from graphroles.method import DEFAULT_WALK_WIDTH, STAGE_KINDS, resolve
-from graphroles.options import declared
-from graphroles.registry import plugins
-from graphroles.stages import Stage
+from graphroles.methods.method import DEFAULT_WALK_WIDTH, STAGE_KINDS
+from graphroles.methods.options import declared
+from graphroles.methods.recipe import resolve
+from graphroles.methods.registry import plugins
+from graphroles.methods.stages import Stage
 
 from ..terminal import output_options, remark, say, table
 

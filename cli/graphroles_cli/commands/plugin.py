@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
+from graphroles.compute.progress import track
 from graphroles.errors import OptionError, PluginError, suggest
-from graphroles.progress import track
 
 from ..choices import OPTIONS, parse_settings
 from ..terminal import output_options, say

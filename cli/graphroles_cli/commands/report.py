@@ -11,12 +11,13 @@ from click.core import ParameterSource
 from graphroles.errors import OptionError
 
 from ..choices import OPTIONS, method_options
-from ..source import DATABASE_ONLY, SHARED, Source, source_options
+from ..reading import DATABASE_ONLY, SHARED
+from ..source import Source, source_options
 from ..terminal import output_options, remark, say
 
 if TYPE_CHECKING:
-    from graphroles.pipeline import Job
-    from graphroles.reporting.contents import Contents
+    from graphroles.excerpt import Contents
+    from graphroles.plan import Plan
 
 FOR_EMBEDDING = {*OPTIONS, *SHARED, *DATABASE_ONLY, "write_label"} - {"method"}
 
@@ -29,7 +30,7 @@ FOR_EMBEDDING = {*OPTIONS, *SHARED, *DATABASE_ONLY, "write_label"} - {"method"}
 @method_options
 @output_options
 def command(
-    source: Source, job: Job, output: str | None, prefix: str | None, write_label: str | None
+    source: Source, job: Plan, output: str | None, prefix: str | None, write_label: str | None
 ) -> dict[str, Any]:
     """Write one HTML file that explains the roles, and works offline.
 
@@ -64,8 +65,8 @@ def _stored(source: Source, prefix: str | None) -> Contents:
         return read_excerpt(db, prefix or context.params["method"])
 
 
-def _embedded(source: Source, job: Job, prefix: str | None, write_label: str | None) -> Contents:
-    from graphroles.reporting.contents import NEEDS_ROLES
+def _embedded(source: Source, job: Plan, prefix: str | None, write_label: str | None) -> Contents:
+    from graphroles.excerpt import NEEDS_ROLES
     from graphroles.reporting.in_memory import contents_of
 
     if job.roles is None:

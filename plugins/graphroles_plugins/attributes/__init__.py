@@ -35,9 +35,9 @@ class Attributes(graphroles.Features):
         from .sources import join
 
         names, weights = [each.name for each in graph.attributes], self._weights()
-        for name in sorted(weights.keys() - set(names)):
+        if unknown := weights.keys() - set(names):
             raise graphroles.OptionError(
-                f"source_weights names {name!r}, which is not among the attributes: "
+                f"source_weights names {min(unknown)!r}, which is not among the attributes: "
                 f"{', '.join(names)}."
             )
         return join(graph, dict.fromkeys(names, 1.0) | weights, self.rescale)

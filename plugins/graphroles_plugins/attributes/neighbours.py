@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from graphroles import Array, Matrix, Run, kernel
+from graphroles import Array, Matrix, Run, group_rows, kernel
 
 from .search import Found, Postings, exact
 
@@ -23,9 +23,9 @@ def similar_nodes(rows: Matrix, count: int, effort: int, run: Run) -> Matrix:
     size = rows.shape[0]
     count = min(count, size - 1)
     # Equal rows are searched once. They would crowd an index, and all choose the same few nodes.
-    keys = _hashes(rows)
-    _, firsts, group = np.unique(keys, return_index=True, return_inverse=True)
-    members = np.random.default_rng(run.seed).permutation(np.flatnonzero(keys))
+    firsts, group = group_rows(rows, run)
+    filled = (rows != 0).sum(axis=1) if sparse.issparse(rows) else rows.any(axis=1)
+    members = np.random.default_rng(run.seed).permutation(np.flatnonzero(filled))
     if count < 1 or not len(members):
         return sparse.csr_array((size, size), dtype=np.float32)
     if len(members) == len(firsts) == size:
@@ -97,16 +97,6 @@ def _needed(search: Search, rows: Matrix, count: int, limit: int) -> int:
                 )
             return effort
         effort = min(effort * 3 // 2, limit)
-
-
-def _hashes(rows: Matrix) -> Array:
-    """Equal for equal rows, and 0 for empty ones. Integer sums don't depend on their order."""
-    salts = np.random.default_rng(0).integers(2**64, size=rows.shape[1], dtype=np.uint64)
-    if sparse.issparse(rows):
-        bits = (rows.data + 0).view(np.uint32).astype(np.uint64)  # adding 0 turns -0 into 0
-        return np.asarray(sparse.csr_array((bits, rows.indices, rows.indptr), rows.shape) @ salts)
-    blocks = np.array_split(rows, len(rows) // 8192 + 1)
-    return np.concatenate([(block + 0).view(np.uint32) @ salts for block in blocks])
 
 
 @kernel

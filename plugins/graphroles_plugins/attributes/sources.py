@@ -10,10 +10,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from graphroles import Array, Attribute, Graph, Matrix, Run, dense
-
-from ..ppmi.products import product
-from ..ppmi.svd import leading_axes
+from graphroles import Array, Attribute, Graph, Matrix, Run, dense, leading_axes, product
 
 NARROW = 16
 WORDS_OF_A_TEXT = 8

@@ -5,14 +5,14 @@ from scipy import sparse
 
 from graphroles import Array, Matrix, Run, Walker, kernel, prefetch
 
-from . import Margin
 from .gibbs import add_documents
+from .options import MarginOptions
 
 PRIOR = 0.1
 FLOOR = 1e-6  # no margin leaves a node without an exit
 
 
-def steered_links(options: Margin, links: Matrix, run: Run) -> Matrix:
+def steered_links(options: MarginOptions, links: Matrix, run: Run) -> Matrix:
     """The links' weights under the last margin, after rounds in which walks and model alternate."""
     turns = np.arange(1, options.rounds + 2) - options.margin_onset
     margins = np.clip(turns * options.margin_growth, 0, options.margin)

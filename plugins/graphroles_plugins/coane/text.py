@@ -3,18 +3,17 @@
 import numpy as np
 from scipy import sparse
 
-from graphroles import Array, Matrix, Run, Walker, kernel
+from graphroles import Array, Matrix, Run, Walker, kernel, product
 
-from ..ppmi.products import product
-from . import Margin
 from .gibbs import add_documents
+from .options import MarginOptions
 
 PRIOR = 0.01
 INFERENCE_STEPS = 5
 
 
 def topic_part(
-    options: Margin, topics: int, features: Matrix, links: Matrix, walker: Walker, run: Run
+    options: MarginOptions, topics: int, features: Matrix, links: Matrix, walker: Walker, run: Run
 ) -> Array:
     """The root of the mean topic shares along the start of a walk from each node."""
     words = _documents(options, features, walker, run)
@@ -44,7 +43,7 @@ def _as_words(rows: Matrix) -> Matrix:
     return sparse.csr_array(arrays, shape=(cells.shape[0], 2 * cells.shape[1]))
 
 
-def _documents(options: Margin, features: Matrix, walker: Walker, run: Run) -> Array:
+def _documents(options: MarginOptions, features: Matrix, walker: Walker, run: Run) -> Array:
     """For each of a sample of walks, words drawn from the summed rows of its nodes."""
     random = np.random.default_rng(run.seed)
     worded = np.flatnonzero(

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from graphroles import Array, Matrix, Run
-
-from .products import product
-from .svd import leading_axes
+from graphroles import Array, Matrix, Run, leading_axes, product
 
 
 def factorise(matrix: Matrix, rank: int, iterations: int, unit: bool, run: Run) -> Array:

@@ -5,11 +5,11 @@ from scipy.sparse.csgraph import connected_components
 
 from graphroles import Array, Graph, Run, State
 
-from . import Refex
 from .columns import aggregates, egonet_statistics, joined
+from .options import RefexOptions
 
 
-def choose_columns(graph: Graph, options: Refex, run: Run) -> State:
+def choose_columns(graph: Graph, options: RefexOptions, run: Run) -> State:
     """For each round, the numbers of the candidates that survive."""
     rounds = [egonet_statistics(graph, options.statistics, run)]
     chosen: State = {}
@@ -31,7 +31,7 @@ def _kept_columns(block: slice, candidates: Array, kept: Array) -> Array:
     return candidates[block].take(kept, axis=1)
 
 
-def _uncorrelated(rounds: list[Array], candidates: Array, options: Refex, run: Run) -> Array:
+def _uncorrelated(rounds: list[Array], candidates: Array, options: RefexOptions, run: Run) -> Array:
     older = rounds if options.pruning == "novelty" else rounds[-1:]
     correlations = _correlations([*older, candidates], options.log, run)
     first = len(correlations) - candidates.shape[1]

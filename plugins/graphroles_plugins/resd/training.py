@@ -11,8 +11,8 @@ from torch import Tensor
 
 from graphroles import Array, Run, Sample, State, dense
 
-from . import Vae
 from .encoding import binned, quantile_bins
+from .options import VaeOptions
 
 DEFAULT_WIDTH = 128
 
@@ -20,7 +20,9 @@ DEFAULT_WIDTH = 128
 class Network:
     """The encoder, the decoder and the degree predictor, as named linear layers."""
 
-    def __init__(self, inputs: int, width: int, options: Vae, random: np.random.Generator) -> None:
+    def __init__(
+        self, inputs: int, width: int, options: VaeOptions, random: np.random.Generator
+    ) -> None:
         self.options = options
         shapes = {
             "first": (inputs, options.hidden),
@@ -70,7 +72,7 @@ class Network:
         return torch.optim.Adam(groups, self.options.learning_rate, fused=True)
 
 
-def train(sample: Sample, options: Vae, run: Run) -> State:
+def train(sample: Sample, options: VaeOptions, run: Run) -> State:
     rows, width = dense(sample.features), run.dimensions or DEFAULT_WIDTH
     # Without epochs, the root keeps a million leaves from taking every bin and every batch.
     weights = sample.weights if options.epochs else np.sqrt(sample.weights)
@@ -95,7 +97,7 @@ def train(sample: Sample, options: Vae, run: Run) -> State:
     return state
 
 
-def _batches(weights: Array, options: Vae, random: np.random.Generator) -> Iterator[Array]:
+def _batches(weights: Array, options: VaeOptions, random: np.random.Generator) -> Iterator[Array]:
     """Endless shuffled passes, in each of which a row appears about as often as it weighs."""
     rows = np.repeat(np.arange(len(weights)), weights.round().astype(int))
     rows = np.tile(rows, ceil(options.batch / len(rows)))

@@ -5,6 +5,8 @@ from __future__ import annotations
 import graphroles
 from graphroles import option
 
+from .bins import bin_degrees as bin_degrees
+
 SEARCH_WORK = 2**25  # edges scanned per ring, over all nodes, that a small graph may afford
 
 

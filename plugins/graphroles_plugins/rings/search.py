@@ -5,15 +5,9 @@ from scipy import sparse
 
 from graphroles import Array, Graph, Matrix, Run, kernel
 
+from .bins import bin_degrees
+
 SEEN = 2**15
-
-
-def bin_degrees(bins_per_doubling: int) -> Array:
-    """The degree that each bin stands for: the geometric middle of the whole numbers in it."""
-    if bins_per_doubling == 0:
-        return np.arange(2**14, dtype=float)
-    lowest = np.ceil(2.0 ** (np.arange(128) / bins_per_doubling))
-    return np.append(0, np.sqrt(lowest[:-1] * np.maximum(lowest[1:] - 1, lowest[:-1])))
 
 
 def count_rings(graph: Graph, hops: int, bins_per_doubling: int, budget: float, run: Run) -> Matrix:

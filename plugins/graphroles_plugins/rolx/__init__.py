@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import graphroles
-from graphroles import option
+
+from .options import NmfOptions
 
 CITATION = (
     "Henderson, Gallagher, Eliassi-Rad, Tong, Basu, Akoglu, Koutra, Faloutsos and Li. "
@@ -24,17 +25,10 @@ PAPER = {
 BYTES_PER_ROW = 4 * 8 * 48  # a few float64 copies of ReFeX's default columns
 
 
-class Nmf(graphroles.FeatureEncoder):
+class Nmf(NmfOptions):
     """Non-negative matrix factorisation: a vector holds the node's membership of each factor."""
 
     name = "nmf"
-    representatives: int = option(2048, "Distinct feature rows to fit on.", at_least=1)
-    factors: int = option(10, "The most factors, unless dimensions are given.", at_least=1)
-    description_length: bool = option(
-        False, "Take the number of factors, up to that limit, that describes the data shortest."
-    )
-    balance: bool = option(True, "Give columns equal spread, and rare rows more than their share.")
-    iterations: int = option(100, "The most passes of coordinate descent.", at_least=1)
 
     def fit(self, sample: graphroles.Sample, run: graphroles.Run) -> graphroles.State:
         from .factors import fit_factors

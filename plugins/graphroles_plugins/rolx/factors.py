@@ -10,12 +10,12 @@ from sklearn.exceptions import ConvergenceWarning
 
 from graphroles import Array, Run, Sample, State, dense
 
-from . import Nmf
+from .options import NmfOptions
 
 QUANTISED_VALUES = 4096
 
 
-def fit_factors(sample: Sample, options: Nmf, run: Run) -> State:
+def fit_factors(sample: Sample, options: NmfOptions, run: Run) -> State:
     rows = dense(sample.features).astype(float)
     weights = np.sqrt(sample.weights) if options.balance else sample.weights
     floor = np.minimum(rows.min(axis=0), 0)  # other features than ReFeX may be negative
@@ -41,7 +41,7 @@ def fit_factors(sample: Sample, options: Nmf, run: Run) -> State:
 
 
 def _factorise(
-    rows: Array, weights: Array, rank: int, options: Nmf, run: Run
+    rows: Array, weights: Array, rank: int, options: NmfOptions, run: Run
 ) -> tuple[Array, Array]:
     """Under squared error, a row times the root of `w` counts as `w` rows."""
     roots = np.sqrt(weights / weights.mean())[:, None]

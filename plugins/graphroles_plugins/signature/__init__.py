@@ -10,7 +10,7 @@ class Statistics(graphroles.Features):
     """Degrees by type and direction, weights, labels, triangles and cores, over a few hops."""
 
     name = "statistics"
-    uses = ("direction", "weights")
+    uses = ("direction", "weights", "types", "labels")
     node_labels: bool = option(True, "Use the labels of a node and of its neighbours.")
 
     def fit(self, graph: graphroles.Graph, run: graphroles.Run) -> graphroles.State:

@@ -3,24 +3,18 @@
 from __future__ import annotations
 
 import graphroles
-from graphroles import option
+
+from .options import SkipGramOptions
 
 MAX_PAIRS = 3e11  # more than a day's training on a few cores
 AS_PUBLISHED = {"encoder": "skipgram", "window": 10}
 """The part of a paper preset that the methods which walk the graph itself share."""
 
 
-class SkipGram(graphroles.WalkEncoder):
+class SkipGram(SkipGramOptions):
     """Trains gensim's Word2Vec on the walks. Much slower than ppmi; repeatable on one thread."""
 
     name = "skipgram"
-    walk_count: int = option(10, "Walks from each node.", at_least=1)
-    walk_length: int = option(80, "Nodes in a walk.", at_least=2, at_most=10_000)
-    window: int = option(10, "Steps within which two nodes count as met.", at_least=1)
-    epochs: int = option(1, "Passes over the walks.", at_least=1)
-    negative: int = option(5, "Negative samples for each pair, or 0 for none.", at_least=0)
-    hierarchical: bool = option(False, "Train by hierarchical softmax, beside any negatives.")
-    unit: bool = option(False, "Scale the vectors to unit length.")
 
     def check(self) -> None:
         if not self.negative and not self.hierarchical:

@@ -7,12 +7,12 @@ from gensim.models import Word2Vec
 
 from graphroles import Array, Run, Walker
 
-from . import SkipGram
+from .options import SkipGramOptions
 
 STEPS_PER_BLOCK = 2**19
 
 
-def train(options: SkipGram, walker: Walker, run: Run) -> Array:
+def train(options: SkipGramOptions, walker: Walker, run: Run) -> Array:
     """A token that never meets another keeps a vector of zeros."""
     counts = np.zeros(walker.token_count, np.int64)
     for walks in _corpus(options, walker, run, "Counting visits"):
@@ -52,7 +52,7 @@ def train(options: SkipGram, walker: Walker, run: Run) -> Array:
     return vectors
 
 
-def _corpus(options: SkipGram, walker: Walker, run: Run, label: str) -> Iterator[Array]:
+def _corpus(options: SkipGramOptions, walker: Walker, run: Run, label: str) -> Iterator[Array]:
     order = np.random.default_rng(run.seed).permutation(walker.size)
     shared = walker, order, options.walk_length, run.seed
     size = STEPS_PER_BLOCK // options.walk_length

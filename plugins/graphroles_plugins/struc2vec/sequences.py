@@ -8,7 +8,7 @@ import numpy as np
 
 from graphroles import Array, Matrix, kernel
 
-from ..rings.search import bin_degrees
+from ..rings import bin_degrees
 
 SOFTENING = 0.5  # added to both degrees of a ratio, which keeps an isolated node's cost finite
 

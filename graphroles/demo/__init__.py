@@ -1,0 +1,1 @@
+"""Generated graphs in which every node's part is known."""

@@ -1,0 +1,1 @@
+"""Running a method's stages on a graph."""

@@ -1,0 +1,1 @@
+"""The graph's arrays: building them, attributes and topology."""

@@ -1,0 +1,1 @@
+"""Measures: named numbers about each node that a person can read."""

@@ -1,0 +1,1 @@
+"""What a method is made of, and how plugins provide it."""

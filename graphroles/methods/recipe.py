@@ -1,0 +1,124 @@
+"""A method with the user's choices applied: the stages that will run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..errors import OptionError, suggest
+from .method import STAGE_KINDS, Method
+from .options import declared
+from .registry import plugins
+from .stages import Encoder, FeatureEncoder, Features, Stage, Walks
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A method with its stages looked up and every option settled."""
+
+    method: Method
+    features: Features | None
+    walks: Walks | None
+    encoder: Encoder
+
+    @property
+    def stages(self) -> list[Stage]:
+        return [stage for stage in (self.features, self.walks, self.encoder) if stage]
+
+    @property
+    def uses(self) -> set[str]:
+        return {use for stage in self.stages for use in stage.uses}
+
+    @property
+    def needs_attributes(self) -> bool:
+        return any("attributes" in each.uses and each.needs_attributes for each in self.stages)
+
+    @property
+    def places_rows(self) -> bool:
+        """Whether a vector is a function of the node's feature row."""
+        return self.walks is None or self.walks.sample_size > 0
+
+    @property
+    def structural(self) -> bool:
+        """Whether ids play no part, so that a fitted model applies to unseen nodes."""
+        return self.places_rows and self.features is not None and self.features.structural
+
+    @property
+    def option_names(self) -> set[str]:
+        """Every name under which an option can be set."""
+        return {key for each in self.stages for name in declared(each) for key in _keys(each, name)}
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The stage names and options, from which `resolve` builds this recipe again."""
+        settings: dict[str, Any] = {stage.kind: stage.name for stage in self.stages}
+        for stage in self.stages:
+            for name in declared(stage):
+                value = getattr(stage, name)
+                if settings.setdefault(name, value) != value:
+                    settings[f"{stage.kind}.{name}"] = value
+        return settings
+
+
+def resolve(method: Method | str, preset: str | None = None, /, **choices: Any) -> Recipe:
+    """The recipe after a preset, then the user's stages and options. Raises if it can't work."""
+    if not isinstance(method, Method):
+        method = plugins.find("method", method)
+    if preset is not None and preset not in method.presets:
+        raise OptionError(
+            f"{method.name} has no preset {preset!r}. {suggest(preset, method.presets)}"
+        )
+    presets = method.presets[preset] if preset else {}
+    stages: dict[str, Any] = {}
+    for kind in STAGE_KINDS:
+        own, given = getattr(method, kind), choices.pop(kind, None)
+        stage = given or presets.get(kind, method.options.get(kind, own))
+        if isinstance(stage, str):
+            stage = own if stage == getattr(own, "name", None) else plugins.find(kind, stage)
+        if stage is not None and not (isinstance(stage, Stage) and stage.kind == kind):
+            raise OptionError(f"{kind} must be the name or an instance of such a stage: {stage!r}.")
+        # A stage that the user built has the options that the user wants.
+        defaults = [] if isinstance(given, Stage) else [method.options, presets]
+        stages[kind] = stage and _configured(stage, *defaults, choices)
+    recipe = Recipe(method, **stages)
+    if unknown := sorted(choices.keys() - recipe.option_names):
+        hint = plugins.option_hint(unknown[0], recipe.settings.keys() - STAGE_KINDS)
+        raise OptionError(f"{method.name} has no option {unknown[0]!r}. {hint}")
+    if reason := _mismatch(recipe):
+        raise OptionError(f"These stages of {method.name} can't work together: {reason}.")
+    return recipe
+
+
+def _keys(stage: Stage, name: str) -> tuple[str, ...]:
+    """The names of one option: for all stages that have it, then for this stage alone."""
+    return name, f"{stage.kind}.{name}", f"{stage.name}.{name}"
+
+
+def _configured(stage: Stage, *layers: Mapping[str, Any]) -> Stage:
+    """The stage with the options of each layer set in turn."""
+    values = {
+        name: layer[key]
+        for layer in layers
+        for name in declared(stage)
+        for key in _keys(stage, name)
+        if key in layer
+    }
+    return replace(stage, **values) if values else stage
+
+
+def _mismatch(recipe: Recipe) -> str | None:
+    features, walks, encoder = recipe.features, recipe.walks, recipe.encoder
+    if isinstance(encoder, FeatureEncoder):
+        if walks:
+            return f"the encoder {encoder.name} reads features, not the walks {walks.name}"
+        return None if features else f"the encoder {encoder.name} needs features"
+    if walks is None:
+        return f"the encoder {encoder.name} needs walks, and there are none"
+    if walks.needs is None:
+        return None
+    if features is None:
+        return f"the walks {walks.name} need features, and there are none"
+    if walks.needs not in ("any", features.name):
+        return f"the walks {walks.name} read the features {walks.needs}, not {features.name}"
+    return None

@@ -1,0 +1,1 @@
+"""Fitted methods that are saved, and applied to other graphs."""

@@ -1,0 +1,56 @@
+"""Tells whether a method's code still does what it did when a model was saved.
+
+A model keeps the vectors that it gives one small graph, so that graph can never change.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..compute.arrays import Array, State
+from ..compute.run import Run
+from ..compute.threads import single_threaded_libraries
+from ..embedding.running import compute_embedding
+from ..errors import GraphRolesError, PluginError
+from ..graph.graph import Graph
+from ..methods.method import Method
+from ..methods.recipe import Recipe, resolve
+from .model import Model
+
+NODES, KEPT = 1024, 64
+TOLERANCE = 0.01
+
+
+def recipe_of(model: Model, method: Method | str) -> Recipe:
+    """The model's stages and options, provided that they still do what they did."""
+    name, then = model.settings["method"], model.probe
+    try:
+        recipe = resolve(method, **model.settings["options"])
+        if then is None or _agree(then, probe_vectors(recipe, model.settings, model.states)):
+            return recipe
+    except GraphRolesError as error:
+        raise PluginError(f"This model of {name} can't be used. {error}") from error
+    raise PluginError(
+        f"{name} has changed since the model was fitted, so its roles no longer apply. "
+        "Fit a new model, or install the plugin's earlier version."
+    )
+
+
+def probe_vectors(recipe: Recipe, settings: dict[str, Any], states: dict[str, State]) -> Array:
+    """Of a tree with triangles and hubs of up to 500 links. The first nodes have the most."""
+    nodes = np.arange(1, NODES)
+    parents, hubs = np.sqrt(nodes - 1).astype(int), np.frexp(nodes & -nodes)[1]
+    linked = nodes[nodes % 3 == 0]
+    sources, targets = np.r_[nodes, linked, hubs], np.r_[parents, linked - 1, nodes]
+    edges = sources, targets, sources % 5 + 1.0
+    graph = Graph.from_indices(np.arange(NODES), *edges, directed=settings["directed"])
+    run = Run(settings["dimensions"], settings["seed"], threads=1)
+    with single_threaded_libraries():
+        return compute_embedding(graph, np.arange(KEPT), recipe, run, {}, states).gather(run)
+
+
+def _agree(then: Array, now: Array) -> bool:
+    """Another machine rounds otherwise, which can tip the odd node over the edge of a bin."""
+    moved = np.linalg.norm(now - then, axis=1)
+    scale = np.linalg.norm(then - then.mean(axis=0), axis=1).mean()
+    return bool(np.mean(moved > TOLERANCE * scale + 1e-5) < 0.05)
