@@ -14,20 +14,22 @@ from graphroles.evaluation.scores import classification
 from graphroles.graph.attributes import encode_attributes
 
 DATA = Path(os.environ.get("GRAPHROLES_DATA", Path(__file__).parents[2] / "shared" / "data"))
+UNDIRECTED = ("tolokers", "reddit-banned")
+
+
+def table(name: str, stem: str) -> pd.DataFrame:
+    """One file of a public graph, as text."""
+    return pd.read_csv(DATA / name / f"{stem}.csv.gz", dtype=str, keep_default_na=False)
 
 
 def load(name: str, seed: int = 0, directed: bool = False) -> tuple[Graph, Array]:
     """The graph with its nodes shuffled and renumbered, and their classes ("" where unknown)."""
-
-    def table(stem: str) -> pd.DataFrame:
-        return pd.read_csv(DATA / name / f"{stem}.csv.gz", dtype=str, keep_default_na=False)
-
-    nodes = table("nodes").sample(frac=1, random_state=seed)
+    nodes = table(name, "nodes").sample(frac=1, random_state=seed)
     place = pd.Index(nodes["id"]).get_indexer
-    edges = table("edges")
+    edges = table(name, "edges")
     attributes = None
     if (DATA / name / "features.csv.gz").exists():
-        cells = table("features")
+        cells = table(name, "features")
         where = place(cells["id"]), cells["feature"].astype(int)
         shape = len(nodes), where[1].max() + 1
         attributes = sparse.csr_array((cells["value"].astype(float), where), shape=shape)
@@ -38,9 +40,44 @@ def load(name: str, seed: int = 0, directed: bool = False) -> tuple[Graph, Array
         directed=directed,
     )
     if (DATA / name / "text.csv.gz").exists():
-        text = table("text").set_index("id")["text"].reindex(nodes["id"]).to_numpy(object)
+        text = table(name, "text").set_index("id")["text"].reindex(nodes["id"]).to_numpy(object)
         graph = replace(graph, attributes=encode_attributes(graph.ids, {}, {"text": text}))
     return graph, nodes["label"].to_numpy(object)
+
+
+def load_typed(
+    name: str, seed: int = 0, attributes: bool = False, bare: bool = False
+) -> tuple[Graph, pd.DataFrame]:
+    """The graph with its direction, types, weights, times and kinds, and its table of nodes.
+
+    Nodes are shuffled and renumbered: node `i` is row `i` of the table, which has `label` ("" where
+    unknown) and any published splits. `bare` drops weights, types and repeated pairs.
+    """
+    nodes = table(name, "nodes")
+    if (DATA / name / "splits.csv.gz").exists():
+        nodes = nodes.merge(table(name, "splits"), how="left", on="id").fillna("")
+    nodes = nodes.sample(frac=1, random_state=seed, ignore_index=True)
+    edges = table(name, "edges")
+    if bare:
+        edges = edges.drop(columns=["weight", "type"], errors="ignore")
+        edges = edges.drop_duplicates(["source", "target"])
+    place = pd.Index(nodes["id"]).get_indexer
+    graph = Graph.from_edges(
+        np.c_[place(edges["source"]), place(edges["target"])],
+        nodes=np.arange(len(nodes)),
+        weights=edges["weight"].astype(float) if "weight" in edges else None,
+        types=edges.get("type"),
+        times=edges["time"].astype(float) if "time" in edges else None,
+        directed=name not in UNDIRECTED,
+    )
+    if ":LABEL" in nodes:
+        codes, names = pd.factorize(nodes[":LABEL"], sort=True)
+        graph = replace(graph, labels=codes, label_sets=tuple((each,) for each in names))
+    if attributes:
+        numbers = nodes.filter(regex=r"^f\d+$").astype(float)
+        values = {column: numbers[column].to_numpy() for column in numbers}
+        graph = replace(graph, attributes=encode_attributes(graph.ids, values, {}))
+    return graph, nodes
 
 
 def accuracy(vectors: Array, classes: Array, train: float, splits: int) -> float:
