@@ -9,11 +9,25 @@ SHARED = {
     "types": click.option(
         "--type", "types", multiple=True, help="Select relationships of this type. Repeatable."
     ),
+    "via": click.option(
+        "--via",
+        multiple=True,
+        metavar="LABEL",
+        help="Read nodes with this label as events: (a)-->(event)-->(b) links a to b. Repeatable.",
+    ),
     "weight": click.option("--weight", help="The relationship property or column with weights."),
+    "time": click.option("--time", help="The property or column with each relationship's time."),
+    "since": click.option("--since", help="Leave out what came before: a date, or a span as 30d."),
+    "until": click.option("--until", help="Leave out what came then or later. Like --since."),
+    "time_format": click.option(
+        "--time-format",
+        help="For unclear times: day-first, month-first, year-first, seconds, milliseconds, "
+        "excel, or a pattern such as '%d/%m/%Y %H:%M'.",
+    ),
     "directed": click.option(
         "--directed/--undirected",
         default=None,
-        help="[default: signature follows a database's directions; all else is undirected]",
+        help="[default: directed with --time, and for signature on a database; else undirected]",
     ),
     "attributes": click.option(
         "--attribute", "attributes", multiple=True, help="A node property to use. Repeatable."

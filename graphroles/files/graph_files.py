@@ -30,6 +30,7 @@ class GraphFiles:
     type: Column | None
     direction: Column | None
     """Gephi's `Type`, which says Directed or Undirected."""
+    default_type: str = DEFAULT_TYPE
 
     @property
     def node_properties(self) -> list[Column]:
@@ -54,14 +55,14 @@ class GraphFiles:
         cell = f"nullif({self.type.sql}::VARCHAR, '')" if self.type else "NULL"
         return f"coalesce({cell}, {literal(default)})"
 
-    def numbered_edges(self, nodes: str, columns: Sequence[str]) -> str:
-        """SQL for the edges between `nodes(id, place)`, with `source` and `target` as places."""
+    def numbered_edges(self, sources: str, targets: str, columns: Sequence[str]) -> str:
+        """SQL for the edges between two tables `(id, place)`: their `source` and `target`."""
         ends = f"{self.source.sql} AS source_id, {self.target.sql} AS target_id"
         edges = f"SELECT {', '.join(['row', ends, *columns])} FROM {self.edges.name}"
         return (
             "SELECT s.place AS source, t.place AS target, e.* EXCLUDE (source_id, target_id) "
-            f"FROM ({edges}) e JOIN {nodes} s ON s.id = source_id "
-            f"JOIN {nodes} t ON t.id = target_id"
+            f"FROM ({edges}) e JOIN {sources} s ON s.id = source_id "
+            f"JOIN {targets} t ON t.id = target_id"
         )
 
 
@@ -80,7 +81,7 @@ def open_graph_files(
     if nodes is None and (id_column or label_column):
         raise InputError("--id-column and --label-column need a node file: give --nodes.")
     with engine(threads) as sql:
-        edge_table, ends = read_edges(sql, Path(edges), source_column, target_column)
+        edge_table, ends = read_edges(sql, edges, source_column, target_column)
         _check_ids(edge_table, ends)
         _check_id_spaces(edge_table, *ends)
         if nodes is None:
@@ -88,7 +89,7 @@ def open_graph_files(
             node_table = _list_ends(edge_table, *ends)
             key = node_table.columns[0]
         else:
-            node_table, key = read_nodes(edge_table, ends, Path(nodes), id_column)
+            node_table, key = read_nodes(edge_table, ends, nodes, id_column)
             _check_nodes(node_table, key, edge_table, ends)
         if not node_table.value("count(*)"):
             raise InputError(f"{nodes or edges} has a header but no rows.")

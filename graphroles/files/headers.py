@@ -18,7 +18,7 @@ NAME_ID = "name the column with --id-column"
 
 
 def read_edges(
-    sql: Connection, path: Path, source: str | None, target: str | None
+    sql: Connection, path: str | Path, source: str | None, target: str | None
 ) -> tuple[Table, list[Column]]:
     """The edge file, with its source and target columns."""
     if (source is None) != (target is None):
@@ -39,7 +39,7 @@ def read_edges(
 
 
 def read_nodes(
-    edges: Table, ends: list[Column], path: Path, name: str | None
+    edges: Table, ends: list[Column], path: str | Path, name: str | None
 ) -> tuple[Table, Column]:
     """The node file, with its id column: one that is named so, or else the first."""
     asked = {"--id-column": name} if name else {}

@@ -48,7 +48,7 @@ def node_rows(files: GraphFiles, label: str | None) -> list[Rows]:
 def relationship_rows(files: GraphFiles, default_type: str | None) -> list[Rows]:
     values = _typed(files.edges, files.edge_properties)
     names = f"[{files.type_names(default_type or DEFAULT_TYPE)}] AS names"
-    rows = files.numbered_edges("places", [names, *_aliased(values)])
+    rows = files.numbered_edges("places", "places", [names, *_aliased(values)])
     return list(_grouped(files, rows, "source, row", list(values)))
 
 

@@ -4,12 +4,14 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import duckdb
+import numpy as np
 
+from ..compute.arrays import Array
 from ..errors import MOST_SUGGESTED, InputError, suggest
 from .columns import Column, named
 from .engine import Connection, file_literal, literal
@@ -24,19 +26,64 @@ CAUSES = {
 }
 
 
+@dataclass(frozen=True)
+class Frame:
+    """A pandas frame as an Arrow table, and what messages call it."""
+
+    title: str
+    table: Any
+
+    @classmethod
+    def of(cls, what: str, frame: Any) -> "Frame":
+        import pandas as pd
+        import pyarrow as pa
+
+        if not isinstance(frame, pd.DataFrame):
+            remedy = " Use read_files for a path." if isinstance(frame, str | Path) else ""
+            raise InputError(
+                f"The {what}s must be a DataFrame, not a {type(frame).__name__}.{remedy}"
+            )
+        levels = [name for name in frame.index.names if name is not None and name not in frame]
+        frame = frame.reset_index(levels) if levels else frame
+
+        def converted(column: Any) -> Any:
+            try:
+                return pa.array(column, from_pandas=True)
+            except (pa.ArrowException, OverflowError):  # such as numbers among text
+                return pa.array(column.astype("string"))
+
+        columns = [converted(column) for _, column in frame.items()]
+        return cls(f"the {what} frame", pa.table(columns, [str(name) for name in frame.columns]))
+
+    def __str__(self) -> str:
+        return self.title
+
+
 @dataclass
 class Table:
     """Its SQL columns are `row`, which keeps the file's order, and `c0`, `c1`, and so on."""
 
     sql: Connection
     name: str
-    path: Path
+    path: Path | Frame
     columns: list[Column]
     layout: Layout | None = None
     """None for Parquet, whose columns have names and types already."""
 
     @classmethod
-    def read(cls, sql: Connection, name: str, path: Path, is_header: IsHeader) -> "Table":
+    def read(cls, sql: Connection, name: str, path: Any, is_header: IsHeader) -> "Table":
+        if isinstance(path, Frame):
+            columns = _columns(path.table.column_names)
+            sql.register("frame", path.table.rename_columns([column.sql for column in columns]))
+            sql.execute(
+                f"CREATE TABLE {name} AS SELECT row_number() OVER () - 1 AS row, * FROM frame"
+            )
+            return cls(sql, name, path, columns)
+        if not isinstance(path, str | Path):
+            raise InputError(
+                f"Expected a path, not a {type(path).__name__}. Use read_frames for a DataFrame."
+            )
+        path = Path(path)
         with _explained(path):
             if path.is_dir() or path.suffix.lower() in (".parquet", ".pq"):
                 return cls._from_parquet(sql, name, path)
@@ -82,6 +129,29 @@ class Table:
         if layout.has_header:
             table.drop_header()
         return table
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def among(self, rows: str) -> "Table":
+        """Those of its rows that the table `rows` has too."""
+        counts = f"SELECT (SELECT count(*) FROM {rows}) = (SELECT count(*) FROM {self.name})"
+        if self.sql.execute(counts).fetchall()[0][0]:
+            return self
+        return replace(self, name=f"(FROM {self.name} SEMI JOIN {rows} USING (row) ORDER BY row)")
+
+    def ordered(self, expression: str) -> Any:
+        """A DuckDB relation with the expression's value for each row, in the file's order."""
+        return self.sql.sql(f"SELECT {expression} AS value FROM {self.name}")
+
+    def array(self, expression: str) -> Array:
+        """A number for each row, and NaN where it is missing."""
+        values = self.ordered(f"coalesce(({expression})::DOUBLE, 'nan')").fetchnumpy()["value"]
+        return np.asarray(values)
+
+    def error_at(self, place: int, problem: str) -> InputError:
+        """The error for a position among the rows."""
+        return self.error(self.value("row", f"LIMIT 1 OFFSET {place}"), problem)
 
     def drop_header(self) -> None:
         """And its repeats, which files that were joined end to end have."""

@@ -2,12 +2,11 @@
 
 import re
 
+from ..graph.times import MISSING
 from .columns import SQL_TYPES, Column
 from .engine import literal
 from .table import Table
 
-MISSING = "('na', 'n/a', '#n/a', 'nan', 'null', 'none', '\\n', '-')"
-"""How programs spell a missing number. Among text, these are text."""
 # Leading zeros and long runs of digits mark codes, which a number would spoil.
 WHOLE = r"-?(0|[1-9]\d{0,18})"
 DECIMAL = r"[-+]?((0|[1-9]\d*)\.\d*|\.\d+|0|[1-9]\d{0,14})([eE][-+]?\d{1,3})?"

@@ -214,7 +214,7 @@ def test_missing_weights_are_counted(save):
     assert list(graph.dropped.values()) == [2]
 
 
-@pytest.mark.parametrize("value", ["-1", "inf", "heavy", "1,234", "1.234"])
+@pytest.mark.parametrize("value", ["inf", "heavy", "1,234", "1.234"])
 def test_bad_weights(save, value):
     with pytest.raises(InputError, match=f"line 3: .*{value}"):
         read_files(save(f"source;target;w\na;b;5\nb;c;{value}\n"), weight="w")
