@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Number
 from typing import Any
 
@@ -31,6 +31,13 @@ class Attribute:
     """What each column means, where that is known."""
     missing: int = 0
     """How many nodes had no value."""
+    numbers: Array | None = None
+    """Where the matrix is one standardised number: that number in the data's own unit."""
+
+    def of(self, nodes: Array) -> Attribute:
+        """The same attribute with the rows of these nodes."""
+        numbers = None if self.numbers is None else self.numbers[nodes]
+        return replace(self, matrix=self.matrix[nodes], numbers=numbers)
 
 
 def encode_attributes(
@@ -57,10 +64,20 @@ def _encode(
         remedy = "Use --attribute" if kind in ENCODERS else "Store it as numbers or strings"
         node = _node(ids, present[0])
         raise InputError(f"The property {name!r} of {node} is {kind}, which won't do. {remedy}.")
-    if len(present) == len(ids):
-        return Attribute(name, *encoders[kind](name, ids, column))
-    rows, columns = encoders[kind](name, ids[present], column[present])
-    return Attribute(name, _spread(rows, present, len(ids)), columns, len(ids) - len(present))
+    if missing := len(ids) - len(present):
+        rows, columns = encoders[kind](name, ids[present], column[present])
+        rows = _spread(rows, present, len(ids))
+    else:
+        rows, columns = encoders[kind](name, ids, column)
+    numbers = _own_numbers(column, present) if kind == "a number" else None
+    return Attribute(name, rows, columns, missing, numbers)
+
+
+def _own_numbers(column: Array, present: Array) -> Array:
+    known = column[present].astype(float)
+    numbers = np.full(len(column), np.sort(known / len(known)).sum())  # the mean, in any order
+    numbers[present] = known
+    return numbers
 
 
 def _survey(name: str, ids: Array, column: Array) -> tuple[Array, str]:

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from ..compute.arrays import Array
+from ..compute.arrays import Array, Matrix, dense
+from ..compute.run import Run
 
 Unit = Literal["count", "amount", "share", "seconds", "span", "flag", "number"]
 """A span is a length of time in the data's own unit. A flag is 0 or 1."""
 
+Topic = Literal[
+    "shape", "counts", "amounts", "types", "timing", "recency", "flow", "kinds", "attributes"
+]
+
+LARGEST = 1e38
+"""Values stop here, so that they are finite as float32."""
 DURATIONS = {"year": 365.25 * 86400, "day": 86400, "hour": 3600, "minute": 60, "second": 1}
 
 
@@ -28,6 +36,16 @@ class Measure:
     """What it reads beyond the bare shape, in the words of a stage's `uses`."""
     hops: int = 0
     """How far away the nodes that it describes are: 0 for the node itself."""
+    topic: Topic = "shape"
+    scale: float = 1.0
+    """A small value of this measure. Differences far below it don't matter."""
+    carried: int = 0
+    """For how many further hops the table has its mean over the neighbours."""
+
+    @property
+    def logarithmic(self) -> bool:
+        """Whether ratios of its values matter, and not differences."""
+        return self.unit not in ("share", "flag", "number")
 
     def shown(self, value: float) -> str:
         """The value as people write it: 96%, 9,500 or 5 hours."""
@@ -46,7 +64,7 @@ class Measure:
 
     def scaled(self, values: Array) -> Array:
         """The values on a scale where equal steps matter equally: counts as logarithms."""
-        return values if self.unit in ("share", "flag", "number") else np.log1p(values)
+        return _logarithms(values, self.scale) if self.logarithmic else values
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +72,16 @@ class Measures:
     """The measures of a graph's nodes: finite, and in the data's own units."""
 
     columns: Sequence[Measure]
-    parts: Sequence[Array]
-    """float32 tables with a row for each node. Side by side, they have the `columns`."""
+    parts: Sequence[Matrix]
+    """float32 tables, dense or sparse, with a row for each node. Side by side, they have the
+    `columns`."""
+
+    @classmethod
+    def joined(cls, tables: Sequence[Measures]) -> Measures:
+        return cls(
+            [column for table in tables for column in table.columns],
+            [part for table in tables for part in table.parts],
+        )
 
     @property
     def names(self) -> list[str]:
@@ -63,11 +89,68 @@ class Measures:
 
     def rows(self, nodes: slice | Array) -> Array:
         """All measures of some nodes."""
-        return np.hstack([part[nodes] for part in self.parts])
+        return np.hstack([dense(part[nodes]) for part in self.parts])
+
+    def scaled_rows(self, nodes: slice | Array) -> Array:
+        """All measures of some nodes, each as its `scaled` gives it."""
+        rows, (logarithmic, scales) = self.rows(nodes), self._scaling
+        return np.where(logarithmic, _logarithms(np.abs(rows), scales), rows)
+
+    def unscaled(self, rows: Array) -> Array:
+        """Rows like those of `scaled_rows`, back in the data's units."""
+        logarithmic, scales = self._scaling
+        with np.errstate(over="ignore"):
+            return np.where(logarithmic, np.minimum(np.expm1(rows) * scales, LARGEST), rows)
 
     def column(self, name: str) -> Array:
         """One measure of all nodes."""
-        return [column for part in self.parts for column in part.T][self.names.index(name)]  # type: ignore[no-any-return]
+        return self.only([name]).rows(slice(None))[:, 0]
+
+    def only(self, names: Iterable[str]) -> Measures:
+        """The measures that have these names, in the table's order."""
+        wanted, columns, parts, start = set(names), [], [], 0
+        for part in self.parts:
+            own = self.columns[start : start + part.shape[1]]
+            places = [place for place, column in enumerate(own) if column.name in wanted]
+            if places:
+                columns += [own[place] for place in places]
+                parts.append(part if len(places) == len(own) else part[:, places])
+            start += len(own)
+        return Measures(columns, parts)
+
+    @cached_property
+    def _scaling(self) -> tuple[Array, Array]:
+        logarithmic = np.array([column.logarithmic for column in self.columns])
+        return logarithmic, np.array([column.scale for column in self.columns], np.float32)
+
+
+Column = tuple[Measure, Array]
+"""A measure, and its values for a block of nodes."""
+
+
+def tabulate(work: Callable[[slice], Iterable[Column]], count: int, run: Run) -> Measures:
+    """The columns that `work` gives for each block of `count` nodes, as one table."""
+    columns: list[Measure] = []
+
+    def rows(block: slice) -> Array:
+        measures, values = zip(*work(block), strict=True)
+        columns[:] = measures
+        with np.errstate(over="ignore"):
+            return np.minimum(np.array(values, np.float32), LARGEST).T
+
+    part = run.local.stack(rows, count, size=block_size(count))
+    return Measures(columns, [part])
+
+
+def block_size(count: int) -> int:
+    """Enough blocks to keep threads busy, and each small enough to stay in the cache."""
+    return int(np.clip(count // 8 + 1, 2**12, 2**14))
+
+
+def _logarithms(values: Array, scales: float | Array) -> Array:
+    with np.errstate(over="ignore"):
+        logarithms: Array = np.log1p(np.minimum(values / scales, LARGEST))
+    return logarithms
 
 
 def _rounded(value: float) -> str:

@@ -9,14 +9,38 @@ from ..compute.run import Run
 from ..graph.graph import Graph, require_graph
 from .measure import Measures
 from .shape import shape_measures
+from .traffic import traffic_measures
+from .traits import attribute_measures, kind_measures
+from .yardsticks import Yardsticks
 
 if TYPE_CHECKING:
     import pandas as pd
 
+OF_RELATIONSHIPS = frozenset({"direction", "weights", "times", "types"})
 
-def measure(graph: Graph, run: Run, uses: Collection[str] | None = None) -> Measures:
-    """The graph's measures, or those that need no more than `uses`. The graph keeps them."""
-    return graph.once(shape_measures, run)
+
+def measure(
+    graph: Graph,
+    run: Run,
+    uses: Collection[str] | None = None,
+    yardsticks: Yardsticks | None = None,
+) -> Measures:
+    """The graph's measures, or those that need no more than `uses`. The graph keeps them.
+
+    With the `yardsticks` of another graph, like surroundings get the same values as there.
+    """
+    uses = {*OF_RELATIONSHIPS, "labels", "attributes"} if uses is None else uses
+    tables = [graph.once(shape_measures, run)]
+    bare = graph.simple is graph and (graph.unmerged is None or graph.unmerged.times is None)
+    if (wanted := OF_RELATIONSHIPS.intersection(uses)) and (not bare or yardsticks):
+        tables.append(
+            graph.once(traffic_measures, run, wanted, yardsticks or Yardsticks.of(graph, run))
+        )
+    if "labels" in uses and len(graph.kind_names) > 1:
+        tables.append(graph.once(kind_measures, run))
+    if "attributes" in uses:
+        tables.append(graph.once(attribute_measures, run))
+    return Measures.joined(tables)
 
 
 def measures(graph: Graph) -> pd.DataFrame:
@@ -25,4 +49,5 @@ def measures(graph: Graph) -> pd.DataFrame:
 
     require_graph(graph)
     found = measure(graph, Run())
-    return pd.DataFrame(found.rows(slice(None)), pd.Index(graph.ids, name="id"), found.names)
+    index = pd.Index(graph.ids, name="id", tupleize_cols=False)
+    return pd.DataFrame(found.rows(slice(None)), index, found.names, copy=False)

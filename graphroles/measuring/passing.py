@@ -1,0 +1,102 @@
+"""How much of what a node receives it passes on, and how soon."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ..compute.arrays import Array
+from ..compute.kernels import kernel
+from .measure import Column
+from .ranked import Ranked, share
+from .setting import Setting
+from .sides import Side
+from .yardsticks import GREATEST
+
+SIMILAR = 0.15001
+"""By how much of it an amount that is forwarded may differ. Round amounts are off the edge."""
+TRIED = 16
+"""How many of the next outgoing amounts are compared with an incoming one."""
+Entries = tuple[Array, Array, Array]
+"""The starts, times and amounts of a side."""
+
+
+def balance_columns(sent: Side, received: Side, setting: Setting) -> Iterator[Column]:
+    phrase = f"is the sender of {{}} of its {setting.links}"
+    measure = setting.measure("flow", "share of links outgoing", phrase, "share")
+    yield measure, share(sent.counts, sent.counts + received.counts)
+    if "weights" in setting.has:
+        out, into = (side.paid.sums(side.paid.weights) for side in (sent, received))
+        phrase = f"passes on {{}} of the amount that it receives as {setting.payments}"
+        measure = setting.measure("flow", "share passed on", phrase, "share", "weights")
+        yield measure, share(np.minimum(out, into), into)
+
+
+def delay_columns(sent: Side, received: Side, setting: Setting) -> Iterator[Column]:
+    """Where there are no weights, every relationship has the amount 1."""
+    sent, received, yardsticks = sent.timed.paid, received.timed.paid, setting.yardsticks
+    measure, payments = partial(setting.measure, "flow"), setting.payments
+    out, into = ((side.starts, side.times, side.weights) for side in (sent, received))
+    totals = received.sums(received.weights)
+    for when, window, carried in ("soon", yardsticks.soon, 2), ("later", yardsticks.period, 0):
+        passed = np.zeros(received.node_count)
+        _passed_on(out, into, window, passed)
+        phrase = f"passes on {{}} of the {payments} that it receives within {setting.time(window)}"
+        name = f"share passed on {when}"
+        yield (
+            measure(name, phrase, "share", "times", "weights", carried=carried),
+            share(passed, totals),
+        )
+
+    waits, matched = np.empty(len(received.times)), np.zeros(len(received.times), bool)
+    _next_outgoing(out, into, yardsticks.soon, waits, matched)
+    waits = np.where(waits < np.inf, waits.clip(max=GREATEST) + 0.0, yardsticks.span)
+    phrase = f"waits {{}} between receiving {payments} and sending"
+    median = Ranked.of(waits, received.owners, received.counts).median(yardsticks.span)
+    yield measure("median wait", phrase, "span", "times", "weights"), median
+    if "weights" in setting.has:
+        phrase = (
+            f"forwards {{}} of the {payments} that it receives, in a similar amount and within "
+            + setting.time(yardsticks.soon)
+        )
+        forwarded = share(received.sums(received.weights * matched), totals)
+        yield measure("share forwarded", phrase, "share", "times", "weights", carried=1), forwarded
+
+
+@kernel
+def _passed_on(out: Entries, into: Entries, window: float, passed: Array) -> None:
+    """Each outgoing amount is paid from the oldest that came within the window before it."""
+    (out_starts, out_times, out_amounts), (in_starts, in_times, in_amounts) = out, into
+    for node in range(len(passed)):
+        oldest, spent = in_starts[node], 0.0
+        for entry in range(out_starts[node], out_starts[node + 1]):
+            due = np.float64(out_amounts[entry])
+            while due > 0 and oldest < in_starts[node + 1] and in_times[oldest] <= out_times[entry]:
+                left = in_amounts[oldest] - spent
+                if out_times[entry] - in_times[oldest] > window:
+                    left = 0.0
+                passed[node] += min(left, due)
+                if left > due:
+                    spent += due
+                else:
+                    oldest, spent = oldest + 1, 0.0
+                due -= left
+
+
+@kernel
+def _next_outgoing(
+    out: Entries, into: Entries, window: float, waits: Array, matched: Array
+) -> None:
+    """For each incoming entry: the wait for the next outgoing, and whether a like one follows."""
+    (out_starts, out_times, out_amounts), (in_starts, in_times, in_amounts) = out, into
+    for node in range(len(in_starts) - 1):
+        following, end = out_starts[node], out_starts[node + 1]
+        for entry in range(in_starts[node], in_starts[node + 1]):
+            time, amount = in_times[entry], in_amounts[entry]
+            while following < end and out_times[following] < time:
+                following += 1
+            waits[entry] = out_times[following] - time if following < end else np.inf
+            for later in range(following, min(following + TRIED, end)):
+                if out_times[later] - time > window:
+                    break
+                matched[entry] |= abs(out_amounts[later] - amount) <= SIMILAR * amount

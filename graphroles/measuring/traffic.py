@@ -1,0 +1,61 @@
+"""All measures of a node's relationships: their number, amounts, types and times."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..compute.run import Run
+from ..graph.graph import Graph
+from .by_type import main_type_columns, other_type_counts
+from .circuits import circuit_columns
+from .links import counted_links, types_with_amounts, weighted_types
+from .measure import Column, Measures, tabulate
+from .neighbours import neighbour_measures
+from .passing import balance_columns, delay_columns
+from .setting import Setting
+from .sides import sides_of
+from .timing import activity_columns, gap_columns
+from .volume import amount_columns, count_columns
+from .yardsticks import Yardsticks
+
+
+def traffic_measures(
+    graph: Graph, run: Run, uses: frozenset[str], yardsticks: Yardsticks
+) -> Measures:
+    links = graph.once(counted_links, run)
+    weighted, paid = graph.once(weighted_types, run), graph.once(types_with_amounts, run)
+    setting = Setting(graph, links, yardsticks, weighted, paid)
+    has, wanted = setting.has, setting.has & uses
+    if not wanted or "direction" in has - wanted:
+        return Measures([], [])
+    sides = sides_of(links, graph.node_count, graph.directed, setting.paid, run)
+    end = 0.0 if links.times is None else float(np.fmax.reduce(links.times, initial=-np.inf))
+
+    def columns(nodes: slice) -> Iterator[Column]:
+        blocks = [side.block(nodes) for side in sides]
+        for side in blocks:
+            if has != {"types"}:
+                yield from count_columns(side, setting)
+            if "weights" in wanted:
+                yield from amount_columns(side, setting)
+            if "types" in wanted:
+                yield from main_type_columns(side, setting, "weights" in wanted)
+            if "times" in wanted:
+                yield from gap_columns(side, setting)
+        if "times" in wanted:
+            yield from activity_columns(blocks, setting, end if np.isfinite(end) else 0.0)
+        if graph.directed:
+            yield from balance_columns(blocks[0], blocks[1], setting)
+            if "times" in wanted:
+                yield from delay_columns(blocks[0], blocks[1], setting)
+            yield from circuit_columns(sides[0], sides[1], nodes, setting)
+
+    tables = []
+    if has != {"types"} or yardsticks.types:
+        tables.append(own := tabulate(columns, graph.node_count, run))
+        if "weights" not in has - wanted:
+            tables.append(neighbour_measures(own, sides, setting, run))
+    if "types" in wanted:
+        tables += [other_type_counts(side, setting) for side in sides]
+    table = Measures.joined(tables)
+    return table.only(column.name for column in table.columns if column.needs <= uses)
