@@ -16,11 +16,11 @@ from sklearn.preprocessing import StandardScaler
 import graphroles
 from graphroles import Graph, InputError, Method, OptionError, Run, evaluate
 from graphroles.evaluation import scores
-from graphroles.evaluation.classes import Classes
 from graphroles.evaluation.comparison import Comparison
-from graphroles.evaluation.leaks import without_leaks
 from graphroles.evaluation.links import LinkTest
 from graphroles.graph.attributes import encode_attributes
+from graphroles.prediction.classes import Classes
+from graphroles.prediction.leaks import without_leaks
 from shapes import planted
 
 SHAPES, ROLES = planted(kinds=("house", "star"), copies=15)
@@ -175,7 +175,7 @@ def test_unknown_and_lone_classes_are_counted_and_left_out():
     notes = []
     classes = Classes.of(np.array([1, 1.0, None, np.nan, "", "b", "b", "lone"], object), notes)
     assert (classes.names, classes.nodes.tolist()) == (["1", "b"], [0, 1, 5, 6])
-    assert [note[-2] for note in notes] == ["3", "1"]
+    assert notes == ["Classes of a single node are left out: 'lone'."]
 
 
 def test_a_sample_keeps_the_proportions_and_the_rare_class():

@@ -156,7 +156,8 @@ def _share(ledger: _Ledger) -> None:
 
     def friends(accounts: Array) -> Array:
         steps = random.choice([-3, -2, -1, 1, 2, 3], len(accounts))
-        return np.take(circle, places[accounts] + steps, mode="wrap")
+        near: Array = circle[(places[accounts] + steps) % len(circle)]
+        return near
 
     circle, places = random.permutation(people), np.zeros(len(ledger.kinds), int)
     places[circle] = np.arange(len(circle))

@@ -20,12 +20,12 @@ from ..graph.graph import Graph, require_graph
 from ..methods.method import Method
 from ..methods.options import whole_number
 from ..plan import MAX_SEED, Plan, usable_attributes
+from ..prediction.classes import Classes
+from ..prediction.leaks import without_leaks
 from ..result import Result
 from ..testing.graphs import varied
 from . import scores
-from .classes import Classes
 from .contestants import BASELINE, plan_jobs
-from .leaks import without_leaks
 from .links import LinkTest
 from .outcome import Evaluation, Score
 
@@ -144,6 +144,10 @@ class Comparison:
         graph, classes = replace(graph, ids=np.arange(graph.node_count)), None
         if values is not None:
             classes = Classes.of(values[order], notes)
+            if len(classes.names) < 2:
+                raise InputError("The target needs two classes of at least two nodes each.")
+            if unknown := graph.node_count - len(classes.nodes):
+                notes.append(f"Nodes with no class, which serve as context only: {unknown:,}.")
             graph = without_leaks(graph, classes, notes)
             self._check_classes(classes, notes)
         elif self._needs_classes:

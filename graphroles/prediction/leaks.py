@@ -1,5 +1,6 @@
 """Takes out of a graph whatever merely restates the classes that are to be predicted."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -23,21 +24,30 @@ NODES_PER_VALUE = 10  # values that few nodes share determine any class, by chan
 
 
 def without_leaks(graph: Graph, classes: Classes, notes: list[str]) -> Graph:
+    """The graph less the attributes and labels that mirror the classes: itself, if none does."""
     classes = classes.thinned(SAMPLE)
-    cleaned = (_cleaned(attribute, classes, notes) for attribute in graph.attributes)
-    graph = replace(graph, attributes=tuple(each for each in cleaned if each is not None))
-    if graph.labels is None:
+    cleaned = tuple(_cleaned(attribute, classes, notes) for attribute in graph.attributes)
+    if cleaned != graph.attributes:
+        graph = replace(graph, attributes=tuple(each for each in cleaned if each is not None))
+    if graph.labels is None or not (names := graph.label_names):
         return graph
-    names = graph.label_names
     carried = sparse.csr_array([[name in each for name in names] for each in graph.label_sets])
     leaks = _leaking(carried[graph.labels[classes.nodes]], classes.codes, LABEL_LIMIT)
     if not (hidden := [name for name, leaked in zip(names, leaks, strict=True) if leaked]):
         return graph
     notes.append(f"Labels that mirror the target are hidden from the methods: {', '.join(hidden)}.")
+    return without_labels(graph, hidden)
+
+
+def without_labels(graph: Graph, hidden: Collection[str]) -> Graph:
     reduced = [tuple(name for name in each if name not in hidden) for each in graph.label_sets]
     label_sets = sorted(set(reduced))
-    labels = np.array([label_sets.index(each) for each in reduced])[graph.labels]
-    return replace(graph, labels=labels, label_sets=tuple(label_sets))
+    return replace(
+        graph,
+        labels=np.array([label_sets.index(each) for each in reduced])[graph.labels],
+        label_sets=tuple(label_sets),
+        named_labels=tuple(name for name in graph.named_labels if name not in hidden),
+    )
 
 
 def _cleaned(attribute: Attribute, classes: Classes, notes: list[str]) -> Attribute | None:

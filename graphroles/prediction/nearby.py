@@ -1,0 +1,119 @@
+"""The known classes one and two steps away from each node."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from ..compute.arrays import Array, Matrix
+from ..measuring.measure import Measure
+from .cases import PARTS, Cases
+
+MOST_CLASSES = 24
+BLOCK = 2**12
+WAYS = {"out": "outgoing ", "in": "incoming ", "": ""}
+
+
+@dataclass(frozen=True, eq=False)
+class Nearby:
+    """Where short random walks from a node end, among the known nodes that it may see.
+
+    A node that is learnt from sees none in its own part, so that its class can't come back to it
+    by any path. Nobody sees the held-out ones.
+    """
+
+    cases: Cases
+    steps: dict[str, Matrix]
+    """The chance of a step from each node to each other, by the way that it follows edges."""
+    counted: Array
+    """The classes that get columns: the hunted one, or the largest."""
+
+    @classmethod
+    def of(cls, cases: Cases) -> Nearby:
+        edges = cases.graph.adjacency
+        ways = {"out": edges, "in": edges.T.tocsr()} if cases.graph.directed else {"": edges}
+        for matrix in ways.values():
+            matrix.data /= np.repeat(matrix.sum(axis=1), np.diff(matrix.indptr))
+        sizes = cases.examples.sizes
+        counted = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLASSES])
+        if cases.hunted is not None:
+            counted = np.union1d(counted if len(sizes) > 2 else counted[:0], [cases.hunted])
+        return cls(cases, ways, counted)
+
+    @cached_property
+    def columns(self) -> list[Measure]:
+        names = [self.cases.examples.names[code] for code in self.counted]
+        columns = []
+        for first in self.steps:
+            for second in (None, *self.steps):
+                columns += _named(first, second, names, self.cases.positives_only)
+        return columns
+
+    def seeing(self, visible: Array) -> Sight:
+        """What any node sees of the examples that a mask leaves visible."""
+        return Sight(self, self._reached(visible, np.zeros(len(visible), int), 1))
+
+    def by_part(self, nodes: Array) -> Array:
+        """For each node, path, part and class: the chance that a walk ends there."""
+        everyone = np.ones(len(self.cases.examples.nodes), bool)
+        reached = self._reached(everyone, self.cases.parts, PARTS)
+        blocks = np.split(nodes, range(BLOCK, len(nodes), BLOCK))
+        return np.concatenate([self.ends(block, reached, PARTS) for block in blocks])
+
+    def ends(self, nodes: Array, reached: Matrix, groups: int) -> Array:
+        chances = [(step[nodes] @ reached).astype(np.float32) for step in self.steps.values()]
+        return np.hstack([each.toarray() for each in chances]).reshape(
+            len(nodes), -1, groups, len(self.counted) + 1
+        )
+
+    def described(self, ends: Array) -> Array:
+        """The `columns`, from each node's chances by path and class."""
+        own = ends[:, :, :-1]
+        if not self.cases.positives_only:
+            total = ends.sum(axis=2, keepdims=True)
+            sizes = self.cases.examples.sizes
+            usual = (sizes[self.counted] / sizes.sum()).astype(np.float32)
+            shares = np.where(total > 0, own / np.maximum(total, 1e-30), usual)
+            own = np.concatenate([own, shares], axis=2)
+        return own.reshape(len(ends), -1)
+
+    def _reached(self, visible: Array, groups: Array, group_count: int) -> Matrix:
+        """A row for each node: its own group and class, and then those one step away."""
+        examples, width = self.cases.examples, len(self.counted) + 1
+        visible = visible & self.cases.known[examples.nodes]
+        slots = np.full(len(examples.names), width - 1)  # the last is for all other classes
+        slots[self.counted] = np.arange(width - 1)
+        cells = examples.nodes[visible], (groups * width + slots[examples.codes])[visible]
+        shape = self.cases.graph.node_count, group_count * width
+        marks = sparse.csr_array((np.ones(visible.sum()), cells), shape=shape)
+        return sparse.hstack([marks, *(step @ marks for step in self.steps.values())], "csr")
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    nearby: Nearby
+    reached: Matrix
+
+    def rows(self, nodes: Array) -> Array:
+        return self.nearby.described(self.nearby.ends(nodes, self.reached, 1)[:, :, 0])
+
+
+def _named(first: str, second: str | None, classes: list[str], only_cases: bool) -> list[Measure]:
+    if second is None:
+        where, links = f"1 step {first}", f"its {WAYS[first]}links"
+    else:
+        where = f"2 steps {first}, {second}" if first else "2 steps"
+        links = "its two-step paths" + (f" ({first}, then {second})" if first else "")
+    hops, columns = 1 if second is None else 2, []
+    for name in classes:
+        known = "known cases" if name == "case" else f"known {name!r} nodes"
+        phrase = f"reaches {known} by {{}} of {links}"
+        columns.append(Measure(f"{known}, {where}".strip(), phrase, "share", hops=hops))
+    for name in [] if only_cases else classes:
+        phrase = f"finds {name!r} at {{}} of the known nodes that {links} reach"
+        title = f"share of {name!r} among the known, {where}".strip()
+        columns.append(Measure(title, phrase, "share", hops=hops))
+    return columns
