@@ -22,6 +22,7 @@ from .errors import OptionError as OptionError
 from .errors import PluginError as PluginError
 from .evaluation import evaluate as evaluate
 from .files.read import read_files as read_files
+from .files.read import read_frames as read_frames
 from .files.write import write_file as write_file
 from .graph.attributes import Attribute as Attribute
 from .graph.graph import Graph as Graph
@@ -31,6 +32,7 @@ from .measuring.measure import Measure as Measure
 from .measuring.measure import Measures as Measures
 from .measuring.table import measure as measure
 from .measuring.table import measures as measures
+from .measuring.yardsticks import Yardsticks as Yardsticks
 from .methods.hookspecs import hookimpl as hookimpl
 from .methods.method import Method as Method
 from .methods.options import option as option

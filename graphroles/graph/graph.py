@@ -17,7 +17,6 @@ from . import parsing
 from .attributes import Attribute, encode_attributes
 from .kinds import kinds_of
 from .relationships import Relationships, with_final_types
-from .topology import neighbour_means, triangles_and_cores
 
 T = TypeVar("T")
 
@@ -58,6 +57,8 @@ class Graph:
     """The node properties that the source has, read or not."""
     dropped: Mapping[str, int] = field(default_factory=dict)
     """What was left out or filled in while reading, and how often."""
+    notes: tuple[str, ...] = ()
+    """How the reader understood its input."""
     origin: Any = None
     """The reader's record of where the nodes came from, which writing back needs."""
 
@@ -252,6 +253,8 @@ class Graph:
 
     def neighbour_means(self, values: Array, run: Run | None = None) -> Array:
         """Each column's mean over every node's neighbours: float32, and 0 where there are none."""
+        from .topology import neighbour_means
+
         return neighbour_means(
             self.simple.indptr, self.simple.indices, values, run or Run(threads=1)
         )
@@ -273,7 +276,7 @@ class Graph:
             self.with_relationships(links),
             ids=self.ids[order],
             labels=None if self.labels is None else self.labels[order],
-            attributes=tuple(replace(each, matrix=each.matrix[order]) for each in self.attributes),
+            attributes=tuple(each.of(order) for each in self.attributes),
             properties={name: values[order] for name, values in self.properties.items()},
             origin=None,
         )
@@ -327,7 +330,8 @@ def require_graph(graph: object) -> None:
         kind = f"{type(graph).__module__.partition('.')[0]}.{type(graph).__name__}"
         raise InputError(
             f"Expected a graphroles.Graph, not a {kind}. "
-            "Make one with read_files, read_neo4j, Graph.from_edges, from_networkx or from_scipy."
+            "Make one with read_frames, read_files, read_neo4j, "
+            "Graph.from_networkx, from_scipy or from_edges."
         )
 
 
@@ -337,6 +341,8 @@ def _frozen(array: Array) -> Array:
 
 
 def _survey(graph: Graph, run: Run) -> tuple[Array, Array]:
+    from .topology import triangles_and_cores  # reading a graph needs no numba
+
     triangles, cores = triangles_and_cores(graph.simple.indptr, graph.simple.indices, run)
     return _frozen(triangles), _frozen(cores)
 
