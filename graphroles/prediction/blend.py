@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +13,8 @@ from ..compute.arrays import Array
 from .learners import Fitted
 
 LEAST_WEIGHT = 0.01
-PULL = 2.0
-"""Towards equal weights, which a few cases shouldn't overturn."""
+PULL = 10.0
+"""Towards the prior weights, which a few cases shouldn't overturn."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,25 +24,24 @@ class Mix:
     offsets: Array
     """For each class."""
 
-    @classmethod
-    def fitted(cls, logits: Array, codes: Array, counts: Array) -> Mix:
-        """The likeliest mix of held-out `logits` (learner, row, class). Rows weigh `counts`."""
+    def fitted(self, logits: Array, codes: Array, counts: Array) -> Mix:
+        """The likeliest mix near this one, given held-out `logits` (learner, row, class)."""
         learners, rows = len(logits), np.arange(len(codes))
-        even = np.r_[np.full(learners, 1 / learners), np.zeros(logits.shape[2])]
-        pull = np.where(np.arange(len(even)) < learners, PULL, 0.01)
+        prior = np.r_[self.weights, self.offsets]
+        pull = np.where(np.arange(len(prior)) < learners, PULL, 0.01)
 
         def loss(point: Array) -> tuple[float, Array]:
-            logs = log_softmax(cls(*np.split(point, [learners])).logits(logits), axis=1)
+            logs = log_softmax(Mix(*np.split(point, [learners])).logits(logits), axis=1)
             errors = np.exp(logs)
             errors[rows, codes] -= 1
             errors *= counts[:, None]
             slope = np.r_[np.tensordot(logits, errors), errors.sum(axis=0)]
-            away = point - even
+            away = point - prior
             return pull @ away**2 - counts @ logs[rows, codes], 2 * pull * away + slope
 
         bounds = [(LEAST_WEIGHT, None)] * learners + [(None, None)] * logits.shape[2]
-        best = minimize(loss, even, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-7).x
-        return cls(*np.split(best, [learners]))
+        best = minimize(loss, prior, jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-7).x
+        return Mix(*np.split(best, [learners]))
 
     def logits(self, logits: Array) -> Array:
         return np.asarray(np.tensordot(self.weights, logits, 1) + self.offsets)
@@ -53,16 +52,26 @@ class Mix:
 
 @dataclass(frozen=True, eq=False)
 class Blend:
-    members: Sequence[Fitted]
+    members: Mapping[str, Fitted]
     mix: Mix
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Each learner's share of the weight."""
+        shares = self.mix.weights / self.mix.weights.sum()
+        return dict(zip(self.members, shares.round(3).tolist(), strict=True))
+
+    def logits(self, rows: Array) -> Array:
+        """By learner, row and class."""
+        return np.stack([member.logits(rows) for member in self.members.values()])
 
     def chances(self, rows: Array) -> Array:
         """For each row, the probability of each class."""
-        return self.mix.chances(np.stack([member.logits(rows) for member in self.members]))
+        return self.mix.chances(self.logits(rows))
 
     def credits(self, rows: Array, typical: Array, classes: Array) -> Array:
         """For each row and column, how much its value adds to the log-odds of the row's class."""
         credits = np.zeros(rows.shape, np.float32)
-        for weight, member in zip(self.mix.weights.tolist(), self.members, strict=True):
+        for weight, member in zip(self.mix.weights.tolist(), self.members.values(), strict=True):
             credits += weight * member.credits(rows, typical, classes)
         return credits

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,7 @@ class Cases:
         graph = without_leaks(graph, examples, notes)
         return cls(graph, scored, given, examples, shown, hunted, positives_only, draws)
 
-    @property
+    @cached_property
     def parts(self) -> Array:
         """Each example's part, of `PARTS` with a like share of each class. A fold is several."""
         codes, sizes = self.examples.codes, self.examples.sizes

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -75,7 +76,7 @@ class Classes:
         quotas = np.maximum(np.ceil(self.sizes * limit / len(self.nodes)), 2)
         return self.where(self.ranks < quotas[self.codes])
 
-    @property
+    @cached_property
     def ranks(self) -> Array:
         """How many nodes of its class come before each node."""
         return pd.Series(self.codes).groupby(self.codes).cumcount().to_numpy()

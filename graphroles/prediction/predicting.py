@@ -17,7 +17,6 @@ from ..methods.options import whole_number
 from ..plan import MAX_SEED, Plan
 from .cases import Cases, Known
 from .evidence import evidence
-from .learners import LEARNERS
 from .nearby import Nearby
 from .outcome import Prediction
 from .quality import Quality
@@ -65,7 +64,6 @@ def predict(
             scores, codes = _score(cases, trained, run)
             reasons = _reasons(cases, trained, scores, codes, run)
             importances = _importances(cases, reasons, scores)
-    weights = trained.scorers[-1].blend.mix.weights
     settings = {
         "target": known if isinstance(known, str) else None,
         "known_label": known_label,
@@ -76,7 +74,7 @@ def predict(
         "method_settings": result.settings if result else None,
         "seed": seed,
         "directed": graph.directed,
-        "learners": dict(zip(LEARNERS, (weights / weights.sum()).round(3).tolist(), strict=True)),
+        "learners": trained.scorers[-1].blend.shares,
     }
     return Prediction(
         graph=graph,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -14,12 +14,16 @@ from ..compute.run import Run
 from ..measuring.measure import Measures
 from .blend import Blend, Mix
 from .cases import FOLDS, PARTS, Cases
-from .learners import LEARNERS, Fitted
+from .learners import LEARNERS, Fitted, Lesson, class_quota
 from .nearby import Nearby, Sight
 from .scale import Scale
 
 MOST_LEARNT = 20_000
-MOST_TESTED = 50_000
+MOST_TESTED, FEWEST_TESTED = 30_000, 2000
+"""Of all examples, and of each class that has so many."""
+FEWEST_BOOSTED = 250
+"""Examples for each class, on average."""
+NO_FOLD = FOLDS
 BLOCK = 2**11
 CASE_SHARE = 0.2
 """With positives only, a score is the chance of a case in a crowd that has this share of them."""
@@ -56,68 +60,102 @@ class Trained:
                 yield scorer, places
 
 
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    """The examples that are learnt from."""
+
+    places: Array
+    """Among all examples."""
+    cases: Cases
+    nearby: Nearby
+    evidence: Array
+    ends: Array
+
+    @classmethod
+    def of(cls, cases: Cases, evidence: Measures, nearby: Nearby) -> Learnt:
+        examples = cases.examples
+        places = np.flatnonzero(examples.ranks < class_quota(examples.sizes, MOST_LEARNT))
+        nodes = examples.nodes[places]
+        return cls(places, cases, nearby, evidence.rows(nodes), nearby.by_part(nodes))
+
+    def rows(self, hidden: int) -> Array:
+        """Their columns, with the classes of one fold hidden, and those of each row's own part."""
+        parts = np.arange(PARTS)
+        seen = (self.cases.parts[self.places, None] != parts) & (parts % FOLDS != hidden)
+        ends = np.einsum("npgc,ng->npc", self.ends, seen.astype(np.float32))
+        return np.hstack([self.evidence, self.nearby.described(ends)])
+
+
 def train(cases: Cases, evidence: Measures, nearby: Nearby, run: Run) -> Trained:
-    examples, parts = cases.examples, cases.parts
-    folds, count = parts % FOLDS, len(examples.names)
-    learnt = np.flatnonzero(examples.ranks < _quota(examples.sizes, MOST_LEARNT))
-    fixed, ends = evidence.rows(examples.nodes[learnt]), nearby.by_part(examples.nodes[learnt])
-    others = (parts[learnt, None] != np.arange(PARTS)).astype(np.float32)
-
-    def rows_hiding(fold: int) -> Array:
-        seen = others * (np.arange(PARTS) % FOLDS != fold)
-        return np.hstack([fixed, nearby.described(np.einsum("npgc,ng->npc", ends, seen))])
-
-    scale = Scale.of(rows_hiding(FOLDS))
-    # The last models see every known case. With positives only there are two of them, so that
-    # an unknown node is scored by the one that didn't take it for innocent.
-    halves = (cases.draws & 1).astype(int) * cases.positives_only
-    held = [(fold, folds == fold) for fold in range(FOLDS)]
+    """A model for each fold, which scores the known nodes in it, and final ones for the rest."""
+    examples, folds, priors = cases.examples, cases.parts % FOLDS, _priors(cases)
+    learnt = Learnt.of(cases, evidence, nearby)
+    scale = Scale.of(learnt.rows(NO_FOLD))
+    # With positives only there are two final models, so that each unknown node is scored by
+    # one that didn't take it for innocent.
+    halves, known = (
+        (cases.draws & 1).astype(int) * cases.positives_only,
+        cases.known[examples.nodes],
+    )
+    models = [(fold, folds == fold) for fold in range(FOLDS)]
     for half in range(1 + cases.positives_only):
-        held.append((FOLDS, (halves == half)[examples.nodes] & ~cases.known[examples.nodes]))
-    lessons = []
-    for fold, out in held:
-        kept = ~out[learnt]
-        lessons.append((scale(rows_hiding(fold)[kept]), examples.codes[learnt][kept]))
+        models.append((NO_FOLD, (halves[examples.nodes] == half) & ~known))
 
-    learners = list(LEARNERS.values())
+    def fit(number: int, name: str) -> Fitted:
+        hidden, left_out = models[number]
+        kept = ~left_out[learnt.places]
+        rows, codes = scale(learnt.rows(hidden)[kept]), examples.codes[learnt.places[kept]]
+        random = np.random.default_rng([run.seed, number, list(LEARNERS).index(name)])
+        return LEARNERS[name](Lesson(rows, codes, hidden == NO_FOLD), random)
 
-    def fit(task: slice) -> Fitted:
-        lesson, learner = divmod(int(task.start), len(LEARNERS))
-        random = np.random.RandomState([run.seed, task.start])
-        return learners[learner](*lessons[lesson], count, random)
-
+    tasks = [(number, name) for name in priors for number in reversed(range(len(models)))]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        fitted = list(run.local.map(fit, len(held) * len(LEARNERS), size=1, label="Learning"))
-    members = [fitted[start:][: len(LEARNERS)] for start in range(0, len(fitted), len(LEARNERS))]
-    sights = [nearby.seeing(folds != fold) for fold in range(FOLDS + 1)]
+        results = run.map(lambda one: fit(*tasks[one.start]), len(tasks), size=1, label="Learning")
+        fitted = dict(zip(tasks, results, strict=True))
 
-    quotas = np.maximum(np.ceil(examples.sizes * MOST_TESTED / len(folds)), 100)
-    tested = np.flatnonzero(examples.ranks < quotas[examples.codes])
-    logits = np.empty((len(LEARNERS), len(tested), count))
-    for fold in range(FOLDS):
-        if (here := folds[tested] == fold).any():
-            nodes = examples.nodes[tested[here]]
-            rows = scale(np.hstack([evidence.rows(nodes), sights[fold].rows(nodes)]))
-            logits[:, here] = [member.logits(rows) for member in members[fold]]
-    codes = examples.codes[tested]
-    counts = _counts(cases, codes)
-    chances, scorers = np.empty((len(tested), count)), []
-    for number, (fold, _) in enumerate(held):
-        here = folds[tested] == fold  # the mix too is chosen without the cases that judge it
-        mix = Mix.fitted(logits[:, ~here], codes[~here], counts[~here])
-        chances[here] = mix.chances(logits[:, here])
-        scorers.append(Scorer(evidence, sights[fold], scale, Blend(members[number], mix)))
+    sights = [nearby.seeing(folds != fold) for fold in (*range(FOLDS), NO_FOLD)]
+    scorers = []
+    for number, (hidden, _) in enumerate(models):
+        members = {name: fitted[number, name] for name in priors}
+        blend = Blend(members, Mix(np.array(list(priors.values())), np.zeros(len(cases.values))))
+        scorers.append(Scorer(evidence, sights[hidden], scale, blend))
     scorer_of = FOLDS + halves
-    known = cases.known[examples.nodes]
     scorer_of[examples.nodes[known]] = folds[known]
-    return Trained(scorers, scorer_of, tested, chances)
+    return _tested(cases, scorers, scorer_of, run)
 
 
-def _quota(sizes: Array, limit: int) -> int:
-    """The most examples of one class that keep all within `limit`. Small classes stay whole."""
-    ordered = np.sort(sizes)
-    shares = (limit - (np.cumsum(ordered) - ordered)) // np.arange(len(ordered), 0, -1)
-    return int(shares.max())
+def _priors(cases: Cases) -> dict[str, float]:
+    """The learners that are worth fitting, and their weights before any is tested."""
+    if cases.positives_only:  # boosting would learn to clear the cases among the unknown
+        return {"forest": 0.9, "regression": 0.1}
+    if len(cases.examples.nodes) < FEWEST_BOOSTED * len(cases.values):
+        return {"forest": 0.5, "regression": 0.5}
+    return {"boosting": 0.4, "forest": 0.4, "regression": 0.2}
+
+
+def _tested(cases: Cases, scorers: list[Scorer], scorer_of: Array, run: Run) -> Trained:
+    """Score the held-out examples, and mix the learners by how well each did on them."""
+    examples = cases.examples
+    quotas = np.maximum(examples.sizes * MOST_TESTED / len(examples.nodes), FEWEST_TESTED)
+    tested = np.flatnonzero(examples.ranks < quotas[examples.codes])
+    nodes, codes = examples.nodes[tested], examples.codes[tested]
+    folds, counts = cases.parts[tested] % FOLDS, _counts(cases, codes)
+    logits = np.empty((len(scorers[0].blend.members), len(tested), len(cases.values)))
+
+    def test(fold: slice) -> None:
+        scorer, here = scorers[fold.start], folds == fold.start
+        logits[:, here] = scorer.blend.logits(scorer.scale(scorer.rows(nodes[here])))
+
+    def mixed(number: slice) -> Scorer:
+        scorer, others = scorers[number.start], folds != number.start  # not by those that judge it
+        mix = scorer.blend.mix.fitted(logits[:, others], codes[others], counts[others])
+        return replace(scorer, blend=replace(scorer.blend, mix=mix))
+
+    list(run.map(test, FOLDS, size=1))
+    final, chances = list(run.map(mixed, len(scorers), size=1)), np.empty(logits.shape[1:])
+    for fold in range(FOLDS):
+        chances[folds == fold] = final[fold].blend.mix.chances(logits[:, folds == fold])
+    return Trained(final, scorer_of, tested, chances)
 
 
 def _counts(cases: Cases, codes: Array) -> Array:
