@@ -98,7 +98,7 @@ def test_unusable_values_name_the_property_and_a_node(values, text, message):
 
 def test_a_property_is_not_both_attribute_and_text():
     values = {"x": column(["some text"])}
-    with pytest.raises(InputError, match="'x' is given as attribute and as text"):
+    with pytest.raises(InputError, match="'x' is both attribute and text"):
         encode_attributes(np.arange(1), values, values)
 
 
