@@ -19,13 +19,13 @@ def main_type_columns(side: Side, setting: Setting, with_amounts: bool) -> Itera
     for name in setting.yardsticks.types:
         code = graph.type_names.index(name) if name in graph.type_names else -1
         own, noun = side.where(_codes(side) == code), setting.noun(name)
-        yield replace(_count(name, words, setting), carried=2), own.counts
+        yield replace(_count(name, words, setting), topic="types", carried=2), own.counts
         phrase = f"{words.verb} {noun} {words.preposition} {{}} node(s)"
         measure = setting.measure("types", _name(name, words, "nodes"), phrase, "count", "types")
         yield measure, counterparties(own, np.ones(len(own.others), np.float32), setting)[0]
         if with_amounts and code >= 0 and setting.weighted[code]:
             about = _name(name, words, "amount"), f"{words.verb} {noun} worth {{}} in all"
-            measure = setting.measure("types", *about, "amount", "types", "weights")
+            measure = setting.measure("types", *about, "amount", "types", "weights", carried=2)
             yield measure, own.sums(np.abs(own.weights))
 
 
@@ -51,7 +51,7 @@ def _codes(side: Side) -> Array:
 
 def _count(name: str, words: Words, setting: Setting) -> Measure:
     phrase = f"{words.verb} {{}} {setting.noun(name)}"
-    return setting.measure("types", _name(name, words, "count"), phrase, "count", "types")
+    return setting.measure("rare types", _name(name, words, "count"), phrase, "count", "types")
 
 
 def _name(type_name: str, words: Words, what: str) -> str:

@@ -5,7 +5,7 @@ Two steps are taken forwards from each node and two backwards. Cycles are where 
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from .measure import Column
 from .ranked import share
 from .setting import Setting
 from .sides import AHEAD, Side
+from .yardsticks import PERIOD
 
 MOST_ONWARD = 32
 """A second step is not taken where there are more ways on than this. That bounds the work, and a
@@ -31,46 +32,40 @@ class Steps(NamedTuple):
     """1 forwards in time and -1 backwards. Times that are kept are multiplied by it."""
 
 
-class Reach(NamedTuple):
-    """The nodes that are one or two steps from one node. All but `slots` are indexed by slot."""
-
-    slots: Array
-    """For each node of the graph its slot, from 1 on, or 0."""
-    nodes: Array
-    direct: Array
-    """The earliest time of arrival in one step, or infinity."""
-    chain: Array
-    """The last entry of the side that leads there in one step."""
-    ways: Array
-    """The number of distinct nodes through which two steps lead there."""
-    latest_way: Array
-    best_way: Array
-    best: Array
-    """The earliest time of arrival in two steps, which is through `best_way`."""
-    second: Array
-    """The earliest through any other node."""
-
-    @classmethod
-    def empty(cls, count: int) -> "Reach":
-        kinds = np.int32, np.float64, np.int64, np.int32, np.int32, np.int32, np.float64, np.float64
-        return cls(np.zeros(count, np.int32), *(np.empty(count + 1, kind) for kind in kinds))
+REACHED = np.dtype(
+    [
+        ("node", np.int32),
+        ("ways", np.int32),  # through how many distinct nodes two steps lead here
+        ("latest_way", np.int32),
+        ("best_way", np.int32),
+        ("best", np.float64),  # the earliest arrival in two steps, which is through `best_way`
+        ("second", np.float64),  # the earliest through any other node
+        ("direct", np.float64),  # the earliest in one step
+        ("entry", np.int64),  # the last entry that leads here in one step, or -1
+    ]
+)
+"""What is known of a node that is one or two steps from the one being searched from."""
 
 
 def circuit_columns(sent: Side, received: Side, nodes: slice, setting: Setting) -> Iterator[Column]:
     """The sides are those of the whole graph."""
-    count, links, timed = setting.graph.node_count, setting.links, "times" in setting.has
+    links, timed = setting.links, "times" in setting.has
     forwards, backwards = (
-        Steps(side.starts, side.others, side.times if timed else side.times[:0], sign)
+        Steps(side.starts, side.others, side.times, sign)
         for side, sign in ((sent, 1.0), (received, -1.0))
     )
     found = np.zeros((nodes.stop - nodes.start, 6), np.int32)
     busiest = max(side.block(nodes).counts.max() for side in (sent, received))
-    scratch = Reach.empty(count), Reach.empty(count), np.empty(busiest, np.int64)
-    _search(forwards, backwards, nodes.start, setting.yardsticks.period, *scratch, found)
+    most = min(busiest * (MOST_ONWARD + 1), setting.graph.node_count)
+    room, reached = np.empty((2, _cells(most)), np.int32), np.empty((2, most + 1), REACHED)
+    _search(forwards, backwards, nodes.start, room, reached, np.empty(busiest, np.int64), found)
     targets, mutual, threes, fours, scattered, gathered = found.T
     measure = partial(setting.measure, "flow")
     phrase = f"gets {links} back from {{}} of the nodes that it sends to"
-    yield measure("share of targets that send back", phrase, "share"), share(mutual, targets)
+    yield (
+        measure("share of targets that send back", phrase, "share", carried=1),
+        share(mutual, targets),
+    )
     starts = "starts" if timed else "is on"
     for name, phrase, values in (
         ("cycles of 3", f"{starts} {{}} cycle(s) of three {links}", threes),
@@ -86,68 +81,71 @@ def _search(
     forwards: Steps,
     backwards: Steps,
     first: int,
-    window: float,
-    ahead: Reach,
-    behind: Reach,
+    room: Array,
+    reached: Array,
     earlier: Array,
     found: Array,
 ) -> None:
     """A cycle is counted by its third node, so several through the same one count once."""
+    ahead, behind = reached[0], reached[1]
     for row in range(len(found)):
-        targets, reached, fan_out = _explore(forwards, first + row, window, ahead, earlier)
-        _, sources, fan_in = _explore(backwards, first + row, window, behind, earlier)
+        targets, filled, fan_out, _ = _explore(forwards, first + row, room[0], ahead, earlier)
+        _, _, fan_in, table = _explore(backwards, first + row, room[1], behind, earlier)
         mutual = threes = fours = 0
-        for there in range(1, reached + 1):
-            back = behind.slots[ahead.nodes[there]]
-            ahead.slots[ahead.nodes[there]] = 0
-            if not back:
+        for slot in range(1, filled + 1):
+            there = ahead[slot]
+            met = table[_cell(table, behind, there.node)]
+            if not met:
                 continue
-            mutual += ahead.chain[there] >= 0 and behind.chain[back] >= 0
-            threes += ahead.best[there] <= -behind.direct[back]
-            if ahead.best_way[there] != behind.best_way[back]:
-                fours += ahead.best[there] <= -behind.best[back]
+            back = behind[met]
+            mutual += there.entry >= 0 and back.entry >= 0
+            threes += there.best <= -back.direct
+            if there.best_way != back.best_way:
+                fours += there.best <= -back.best
             else:  # there and back through one node is no cycle
-                fours += (
-                    ahead.best[there] <= -behind.second[back]
-                    or ahead.second[there] <= -behind.best[back]
-                )
-        for back in range(1, sources + 1):
-            behind.slots[behind.nodes[back]] = 0
+                fours += there.best <= -back.second or there.second <= -back.best
         for column, value in enumerate((targets, mutual, threes, fours, fan_out, fan_in)):
             found[row, column] = value
 
 
 @kernel
 def _explore(
-    steps: Steps, node: int, window: float, reach: Reach, earlier: Array
-) -> tuple[int, int, int]:
-    """Fill `reach`. Returns the slots after one step and after two, and the widest fan."""
+    steps: Steps, node: int, room: Array, reached: Array, earlier: Array
+) -> tuple[int, int, int, Array]:
+    """Fill `reached` from slot 1 on.
+
+    Returns the slots filled after one step and after two, the widest fan, and a hash table of the
+    slots, which lies in `room` and is small enough to stay in the cache. `earlier` chains the
+    entries that lead to the same node, so that each way is dealt with in one go.
+    """
     starts, others, times, sign = steps
-    slots, nodes, direct, chain, ways, latest_way, best_way, best, second = reach
     timed, filled, widest = len(times) > 0, 0, 0
+    most = min((starts[node + 1] - starts[node]) * (MOST_ONWARD + 1), len(reached) - 1)
+    slots = room[: _cells(most)]
+    slots[:] = 0
     for entry in range(starts[node], starts[node + 1]):
         prefetch(starts, others[min(entry + 2 * AHEAD, len(others) - 1)])
-        soon = starts[others[min(entry + AHEAD, len(others) - 1)]]
-        prefetch(others, soon)
-        prefetch(times, soon * timed)
+        soon = others[min(entry + AHEAD, len(others) - 1)]
+        prefetch(others, starts[soon])
+        prefetch(times, starts[soon] * timed)
         other, time = others[entry], times[entry] if timed else 0.0
-        if not slots[other]:
+        cell = _cell(slots, reached, other)
+        if not slots[cell]:
             filled += 1
-            slots[other], nodes[filled], chain[filled], ways[filled] = filled, other, -1, 0
-            direct[filled] = best[filled] = second[filled] = np.inf
-            latest_way[filled] = best_way[filled] = -1
-        slot = slots[other]
-        earlier[entry - starts[node]], chain[slot] = chain[slot], entry
+            slots[cell] = filled
+            _clear(reached[filled], other)
+        there = reached[slots[cell]]
+        earlier[entry - starts[node]], there.entry = there.entry, entry
         if time < np.inf:
-            direct[slot] = min(direct[slot], sign * time)
+            there.direct = min(there.direct, sign * time)
     adjacent = filled
-    for place in range(1, adjacent + 1):
-        way, entry = nodes[place], chain[place]
+    for slot in range(1, adjacent + 1):
+        way, entry = reached[slot].node, reached[slot].entry
         while entry >= 0:
             low, high = starts[way], starts[way + 1]
             if timed:
                 time = times[entry]
-                opens, closes = (time, time + window) if sign > 0 else (time - window, time)
+                opens, closes = (time, time + PERIOD) if sign > 0 else (time - PERIOD, time)
                 low = _first_after(times, low, high, opens, True)
                 high = min(high, low + MOST_ONWARD + 1) if time < np.inf else low
                 high = _first_after(times, low, high, closes, False)
@@ -155,22 +153,53 @@ def _explore(
                 other, time = others[onward], sign * times[onward] if timed else 0.0
                 if other == node:
                     continue
-                if not slots[other]:
+                cell = _cell(slots, reached, other)
+                if not slots[cell]:
                     filled += 1
-                    slots[other], nodes[filled], chain[filled], ways[filled] = filled, other, -1, 0
-                    direct[filled] = best[filled] = second[filled] = np.inf
-                    latest_way[filled] = best_way[filled] = -1
-                slot = slots[other]
-                ways[slot] += latest_way[slot] != way
-                latest_way[slot], widest = way, max(widest, ways[slot])
-                if best_way[slot] == way:
-                    best[slot] = min(best[slot], time)
-                elif time < best[slot]:
-                    best_way[slot], best[slot], second[slot] = way, time, best[slot]
-                else:
-                    second[slot] = min(second[slot], time)
+                    slots[cell] = filled
+                    _clear(reached[filled], other)
+                widest = max(widest, _arrive(reached[slots[cell]], way, time))
             entry = earlier[entry - starts[node]] if timed else -1
-    return adjacent, filled, widest if widest > 1 else 0
+    return adjacent, filled, widest if widest > 1 else 0, slots
+
+
+@kernel
+def _cells(most: int) -> int:
+    """The size of a hash table for so many nodes: a power of two."""
+    size = 1
+    while size <= 1.5 * most:
+        size *= 2
+    return size
+
+
+@kernel
+def _cell(slots: Array, reached: Array, node: int) -> int:
+    """Where the hash table has the node's slot, or else the empty cell for it."""
+    cell = np.int64(node) * 0x9E3779B1 >> 16 & len(slots) - 1
+    while slots[cell] and reached[slots[cell]].node != node:
+        cell = cell + 1 & len(slots) - 1
+    return int(cell)
+
+
+@kernel
+def _clear(there: Any, node: int) -> None:
+    there.node, there.ways = node, 0
+    there.entry = there.latest_way = there.best_way = -1
+    there.best = there.second = there.direct = np.inf
+
+
+@kernel
+def _arrive(there: Any, way: int, time: float) -> int:
+    """Record an arrival in two steps, and return the number of ways so far."""
+    there.ways += there.latest_way != way
+    there.latest_way = way
+    if there.best_way == way:
+        there.best = min(there.best, time)
+    elif time < there.best:
+        there.best_way, there.best, there.second = way, time, there.best
+    else:
+        there.second = min(there.second, time)
+    return int(there.ways)
 
 
 @kernel

@@ -16,7 +16,16 @@ Unit = Literal["count", "amount", "share", "seconds", "span", "flag", "number"]
 """A span is a length of time in the data's own unit. A flag is 0 or 1."""
 
 Topic = Literal[
-    "shape", "counts", "amounts", "types", "timing", "recency", "flow", "kinds", "attributes"
+    "shape",
+    "counts",
+    "amounts",
+    "types",
+    "rare types",
+    "timing",
+    "recency",
+    "flow",
+    "kinds",
+    "attributes",
 ]
 
 LARGEST = 1e38
@@ -64,7 +73,11 @@ class Measure:
 
     def scaled(self, values: Array) -> Array:
         """The values on a scale where equal steps matter equally: counts as logarithms."""
-        return _logarithms(values, self.scale) if self.logarithmic else values
+        if not self.logarithmic:
+            return values
+        with np.errstate(over="ignore"):
+            logarithms: Array = np.log1p(np.minimum(values / self.scale, LARGEST))
+        return logarithms
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +87,7 @@ class Measures:
     columns: Sequence[Measure]
     parts: Sequence[Matrix]
     """float32 tables, dense or sparse, with a row for each node. Side by side, they have the
-    `columns`."""
+    `columns`. A value is kept as a multiple of its `scale`, which is the same in any unit."""
 
     @classmethod
     def joined(cls, tables: Sequence[Measures]) -> Measures:
@@ -89,18 +102,30 @@ class Measures:
 
     def rows(self, nodes: slice | Array) -> Array:
         """All measures of some nodes."""
-        return np.hstack([dense(part[nodes]) for part in self.parts])
+        rows = self._multiples(nodes)
+        scales = np.array([column.scale for column in self.columns])
+        own = np.flatnonzero([column.scale != 1 and not column.hops for column in self.columns])
+        exact = _tidied(rows.take(own, axis=1) * scales[own])
+        with np.errstate(over="ignore"):
+            rows *= scales.astype(np.float32)
+            rows[:, own] = exact
+        return np.minimum(rows, LARGEST, out=rows)
 
     def scaled_rows(self, nodes: slice | Array) -> Array:
         """All measures of some nodes, each as its `scaled` gives it."""
-        rows, (logarithmic, scales) = self.rows(nodes), self._scaling
-        return np.where(logarithmic, _logarithms(np.abs(rows), scales), rows)
+        rows = self._multiples(nodes)
+        return np.where(self._logarithmic, np.log1p(np.abs(rows)), rows)
 
-    def unscaled(self, rows: Array) -> Array:
-        """Rows like those of `scaled_rows`, back in the data's units."""
-        logarithmic, scales = self._scaling
-        with np.errstate(over="ignore"):
-            return np.where(logarithmic, np.minimum(np.expm1(rows) * scales, LARGEST), rows)
+    def sample(self, size: int, run: Run) -> Array:
+        """At most `size` nodes. Which rows they have depends on the table's content alone."""
+        count = self.parts[0].shape[0]
+        factors = np.random.default_rng(0).integers(2**64, size=len(self.columns), dtype=np.uint64)
+
+        def hashes(block: slice) -> Array:
+            return self._multiples(block).view(np.uint32) @ factors
+
+        order = np.argsort(run.local.stack(hashes, count, size=2**11))
+        return order[:: -(-count // size)]
 
     def column(self, name: str) -> Array:
         """One measure of all nodes."""
@@ -118,14 +143,16 @@ class Measures:
             start += len(own)
         return Measures(columns, parts)
 
+    def _multiples(self, nodes: slice | Array) -> Array:
+        return np.hstack([dense(part[nodes]) for part in self.parts])
+
     @cached_property
-    def _scaling(self) -> tuple[Array, Array]:
-        logarithmic = np.array([column.logarithmic for column in self.columns])
-        return logarithmic, np.array([column.scale for column in self.columns], np.float32)
+    def _logarithmic(self) -> Array:
+        return np.array([column.logarithmic for column in self.columns])
 
 
 Column = tuple[Measure, Array]
-"""A measure, and its values for a block of nodes."""
+"""A measure, and its values for a block of nodes as multiples of its scale."""
 
 
 def tabulate(work: Callable[[slice], Iterable[Column]], count: int, run: Run) -> Measures:
@@ -147,10 +174,17 @@ def block_size(count: int) -> int:
     return int(np.clip(count // 8 + 1, 2**12, 2**14))
 
 
-def _logarithms(values: Array, scales: float | Array) -> Array:
-    with np.errstate(over="ignore"):
-        logarithms: Array = np.log1p(np.minimum(values / scales, LARGEST))
-    return logarithms
+def from_logarithms(means: Array) -> Array:
+    """Undoes `log1p`, less the last bits of float32, so that a mean of eights is exactly 8."""
+    values: Array = (np.expm1(means).view(np.uint32) + 64 & ~np.uint32(127)).view(np.float32)
+    return values
+
+
+def _tidied(values: Array) -> Array:
+    """950 for the 950.00006 that comes of keeping it as a multiple of something else."""
+    shift = 10.0 ** (5 - np.floor(np.log10(np.where(values, values, 1))))
+    short = np.rint(values * shift) / shift
+    return np.where(np.abs(short - values) <= 1.2e-7 * values, short, values)
 
 
 def _rounded(value: float) -> str:

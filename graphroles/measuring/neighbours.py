@@ -8,7 +8,7 @@ import numpy as np
 from ..compute.arrays import Array
 from ..compute.kernels import kernel, prefetch
 from ..compute.run import Run
-from .measure import Measure, Measures, block_size
+from .measure import Measure, Measures, block_size, from_logarithms
 from .setting import Setting
 from .sides import AHEAD, Side
 
@@ -25,7 +25,9 @@ def neighbour_measures(
     places = [place for place, column in enumerate(own.columns) if column.carried]
 
     def first_values(block: slice) -> Array:
-        return Measures(columns, [own.rows(block)[:, places]]).scaled_rows(slice(None))
+        return Measures(columns, [own.parts[0][block].take(places, axis=1)]).scaled_rows(
+            slice(None)
+        )
 
     values = run.local.stack(first_values, count, size=block_size(count))
     while columns:
@@ -40,11 +42,12 @@ def neighbour_measures(
 def _hop(values: Array, sides: Sequence[Side], table: Measures, run: Run) -> Array:
     """Fill the table with the means of `values`, and return those that are carried further."""
     places = [place for place, column in enumerate(table.columns) if column.carried]
+    logarithmic = np.array([column.logarithmic for column in table.columns])
 
     def fill(nodes: slice) -> Array:
         means = np.hstack([_means(side.block(nodes), values) for side in sides])
-        table.parts[0][nodes] = table.unscaled(means)
-        return means[:, places]
+        table.parts[0][nodes] = np.where(logarithmic, from_logarithms(means), means)
+        return means.take(places, axis=1)
 
     return run.stack(fill, len(values), size=block_size(len(values)))
 

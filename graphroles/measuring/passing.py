@@ -11,7 +11,7 @@ from .measure import Column
 from .ranked import Ranked, share
 from .setting import Setting
 from .sides import Side
-from .yardsticks import GREATEST
+from .yardsticks import PERIOD, SOON
 
 SIMILAR = 0.15001
 """By how much of it an amount that is forwarded may differ. Round amounts are off the edge."""
@@ -34,11 +34,11 @@ def balance_columns(sent: Side, received: Side, setting: Setting) -> Iterator[Co
 
 def delay_columns(sent: Side, received: Side, setting: Setting) -> Iterator[Column]:
     """Where there are no weights, every relationship has the amount 1."""
-    sent, received, yardsticks = sent.timed.paid, received.timed.paid, setting.yardsticks
+    sent, received = sent.timed.paid, received.timed.paid
     measure, payments = partial(setting.measure, "flow"), setting.payments
     out, into = ((side.starts, side.times, side.weights) for side in (sent, received))
     totals = received.sums(received.weights)
-    for when, window, carried in ("soon", yardsticks.soon, 2), ("later", yardsticks.period, 0):
+    for when, window, carried in ("soon", SOON, 2), ("later", PERIOD, 0):
         passed = np.zeros(received.node_count)
         _passed_on(out, into, window, passed)
         phrase = f"passes on {{}} of the {payments} that it receives within {setting.time(window)}"
@@ -49,15 +49,15 @@ def delay_columns(sent: Side, received: Side, setting: Setting) -> Iterator[Colu
         )
 
     waits, matched = np.empty(len(received.times)), np.zeros(len(received.times), bool)
-    _next_outgoing(out, into, yardsticks.soon, waits, matched)
-    waits = np.where(waits < np.inf, waits.clip(max=GREATEST) + 0.0, yardsticks.span)
+    _next_outgoing(out, into, SOON, waits, matched)
+    waits = np.where(waits < np.inf, waits + 0.0, setting.span)
     phrase = f"waits {{}} between receiving {payments} and sending"
-    median = Ranked.of(waits, received.owners, received.counts).median(yardsticks.span)
+    median = Ranked.of(waits, received.owners, received.counts).median(setting.span)
     yield measure("median wait", phrase, "span", "times", "weights"), median
     if "weights" in setting.has:
         phrase = (
             f"forwards {{}} of the {payments} that it receives, in a similar amount and within "
-            + setting.time(yardsticks.soon)
+            + setting.time(SOON)
         )
         forwarded = share(received.sums(received.weights * matched), totals)
         yield measure("share forwarded", phrase, "share", "times", "weights", carried=1), forwarded

@@ -5,7 +5,7 @@ import numpy as np
 from ..compute.arrays import Array
 from ..compute.run import Run
 from ..graph.graph import Graph
-from .measure import Measure, Measures
+from .measure import Measure, Measures, from_logarithms
 
 BLOCK = 2**15
 SHAPE = (
@@ -28,6 +28,6 @@ def shape_measures(graph: Graph, run: Run) -> Measures:
 
     own = run.local.stack(spreading, graph.node_count, size=BLOCK)
     around = graph.neighbour_means(own, run.local)
-    around[:, 0] = np.expm1(around[:, 0])
+    around[:, 0] = from_logarithms(around[:, 0])
     counts = np.stack([graph.degrees, own[:, 1], cores], 1, dtype=np.float32)
     return Measures(SHAPE, [counts, around])

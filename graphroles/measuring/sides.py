@@ -10,8 +10,8 @@ import numpy as np
 from ..compute.arrays import Array
 from ..compute.kernels import kernel, prefetch
 from ..compute.run import Run
-from ..graph.relationships import Relationships
 from .measure import block_size
+from .setting import Setting
 from .yardsticks import GREATEST, SMALLEST
 
 AHEAD = 16
@@ -49,10 +49,10 @@ class Side:
     others: Array
     """The node at the other end."""
     weights: Array
-    """float32, and negative where the weight doesn't count as an amount."""
+    """Multiples of the small amount, and negative where the weight doesn't count as an amount."""
     types: Array
     times: Array
-    """Infinite for a relationship without one."""
+    """Ticks from the end of the data, so at most 0. Infinite for a relationship without a time."""
 
     def block(self, nodes: slice) -> Side:
         """The entries of some nodes, which are then numbered from 0."""
@@ -102,30 +102,22 @@ class Side:
         return np.bincount(self.owners, values, self.node_count)
 
 
-def sides_of(links: Relationships, count: int, directed: bool, paid: Array, run: Run) -> list[Side]:
-    """The outgoing and incoming side of `count` nodes, or the one side of an undirected graph.
-
-    `paid` says for each type whether its weights are amounts.
-    """
+def sides_of(setting: Setting, run: Run) -> list[Side]:
+    """The outgoing and the incoming side, or the one side of an undirected graph."""
+    links, count = setting.relationships, setting.graph.node_count
     sources, targets = links.sources, links.targets
     ends = [(OUTGOING, sources, targets), (INCOMING, targets, sources)]
-    if not directed:
+    if not setting.graph.directed:
         ends = [(UNDIRECTED, np.r_[sources, targets], np.r_[targets, sources])]
     buckets = list(run.local.map(lambda at: _bucket(ends[at.start][1], count), len(ends), size=1))
-    return [
-        _side(words, *buckets.pop(0), others, links, paid, run.local) for words, _, others in ends
-    ]
+    return [_side(words, *buckets.pop(0), others, setting, run.local) for words, _, others in ends]
 
 
 def _side(
-    words: Words,
-    starts: Array,
-    rows: Array,
-    others: Array,
-    links: Relationships,
-    paid: Array,
-    run: Run,
+    words: Words, starts: Array, rows: Array, others: Array, setting: Setting, run: Run
 ) -> Side:
+    links, yardsticks, end = setting.relationships, setting.yardsticks, setting.end
+
     def empty(column: Array | None, dtype: type) -> Array:
         return np.empty(0 if column is None else len(rows), dtype)
 
@@ -142,11 +134,13 @@ def _side(
         block, own = side.block(nodes), rows[starts[nodes.start] : starts[nodes.stop]]
         # An undirected side has every row twice, which "wrap" undoes.
         if links.weights is not None:
-            block.weights[:] = links.weights.take(own, mode="wrap").clip(SMALLEST, GREATEST)
+            amounts = links.weights.take(own, mode="wrap").clip(SMALLEST, GREATEST)
+            block.weights[:] = (amounts / yardsticks.amount).clip(SMALLEST, GREATEST)
             if links.types is not None:
-                block.weights[~paid[links.types.take(own, mode="wrap")]] *= -1
+                block.weights[~setting.paid[links.types.take(own, mode="wrap")]] *= -1
         if links.times is not None:
-            block.times[:] = np.fmin(links.times.take(own, mode="wrap"), np.inf)
+            ticks = (links.times.take(own, mode="wrap") - end).clip(-GREATEST) / yardsticks.tick
+            block.times[:] = np.fmin(ticks.clip(-GREATEST), np.inf)
         if len(block.weights) or len(block.times):
             times = block.times if len(block.times) else np.zeros(len(own))
             weights = block.weights if len(block.weights) else np.zeros(len(own), np.float32)

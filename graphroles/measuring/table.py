@@ -31,15 +31,16 @@ def measure(
     """
     uses = {*OF_RELATIONSHIPS, "labels", "attributes"} if uses is None else uses
     tables = [graph.once(shape_measures, run)]
-    bare = graph.simple is graph and (graph.unmerged is None or graph.unmerged.times is None)
-    if (wanted := OF_RELATIONSHIPS.intersection(uses)) and (not bare or yardsticks):
-        tables.append(
-            graph.once(traffic_measures, run, wanted, yardsticks or Yardsticks.of(graph, run))
-        )
-    if "labels" in uses and len(graph.kind_names) > 1:
+    if not uses:
+        return tables[0]
+    yardsticks = yardsticks or Yardsticks.of(graph, run)
+    wanted = OF_RELATIONSHIPS.intersection(uses)
+    if wanted and (graph.directed or yardsticks.amount or yardsticks.span or yardsticks.types):
+        tables.append(graph.once(traffic_measures, run, wanted, yardsticks))
+    if "labels" in uses and yardsticks.kinds:
         tables.append(graph.once(kind_measures, run))
     if "attributes" in uses:
-        tables.append(graph.once(attribute_measures, run))
+        tables.append(graph.once(attribute_measures, run, yardsticks.attributes))
     return Measures.joined(tables)
 
 

@@ -11,7 +11,7 @@ from .measure import Column
 from .ranked import Ranked, share
 from .setting import Setting
 from .sides import Side
-from .yardsticks import GREATEST
+from .yardsticks import SLACK, SOON
 
 RECENT = 0.2
 """The share of the data's span that counts as recent."""
@@ -20,10 +20,10 @@ RECENT = 0.2
 def gap_columns(side: Side, setting: Setting) -> Iterator[Column]:
     """A node with fewer than two events has gaps as long as the data."""
     side, words, links = side.timed, side.words, setting.links
-    span, soon = setting.yardsticks.span, setting.yardsticks.soon
+    span = setting.span
     measure, name = partial(setting.measure, "timing"), f"{words.adjective}links"
     follows = side.owners[1:] == side.owners[:-1]
-    lengths = np.diff(side.times)[follows].clip(max=GREATEST) + 0.0  # no negative zero
+    lengths = np.diff(side.times)[follows] + 0.0  # no negative zero
     gaps = Ranked.of(lengths, side.owners[1:][follows], np.maximum(side.counts - 1, 0))
     phrase = f"{words.verb} {links} with a median gap of {{}}"
     yield measure(f"{name}, median gap", phrase, "span", "times", carried=1), gaps.median(span)
@@ -31,25 +31,25 @@ def gap_columns(side: Side, setting: Setting) -> Iterator[Column]:
     yield measure(f"{name}, least gap", phrase, "span", "times"), gaps.least(span)
     phrase = f"{words.verb} {links} at intervals that vary by {{}}"
     yield measure(f"{name}, variation of gaps", phrase, "share", "times"), gaps.variation()
-    most, tally = np.zeros(side.node_count, np.int32), np.zeros(setting.graph.node_count, np.int32)
-    _most_within(side.starts, side.others, side.times, soon, tally, most)
-    phrase = f"{words.verb} {links} {words.preposition} {{}} node(s) within {setting.time(soon)}"
+    most, tally = np.zeros(side.node_count, np.int32), setting.zeros
+    _most_within(side.starts, side.others, side.times, SOON, tally, most)
+    phrase = f"{words.verb} {links} {words.preposition} {{}} node(s) within {setting.time(SOON)}"
     yield measure(f"{words.ends} in a burst", phrase, "count", "times", carried=1), most
 
 
-def activity_columns(sides: Sequence[Side], setting: Setting, end: float) -> Iterator[Column]:
-    """`end` is the last time in the data. Measures that count back from it are of "recency"."""
-    sides, links, span = [side.timed for side in sides], setting.links, setting.yardsticks.span
+def activity_columns(sides: Sequence[Side], setting: Setting) -> Iterator[Column]:
+    """Measures that count back from the end of the data have the topic "recency"."""
+    sides, links, span = [side.timed for side in sides], setting.links, setting.span
     first, last = np.full(sides[0].node_count, np.inf), np.full(sides[0].node_count, -np.inf)
     for side in sides:
         active = np.flatnonzero(side.counts)
         first[active] = np.minimum(first[active], side.times[side.starts[active]])
         last[active] = np.maximum(last[active], side.times[side.starts[active + 1] - 1])
     silent = first == np.inf
-    first[silent] = last[silent] = end - span
+    first[silent] = last[silent] = -span
     measure = partial(setting.measure, "timing")
     yield measure("time active", f"has {links} over a time of {{}}", "span", "times"), last - first
-    middle = first + (last - first) * (0.5 + 1e-6)  # an event at the middle is early in any unit
+    middle = first + (last - first) * 0.5 * SLACK  # an event at the middle is early in any unit
     late = np.sum([side.sums(side.times > middle[side.owners]) for side in sides], axis=0)
     phrase = f"has {{}} of its {links} in the later half of its active time"
     events = np.sum([side.counts for side in sides], axis=0)
@@ -57,12 +57,12 @@ def activity_columns(sides: Sequence[Side], setting: Setting, end: float) -> Ite
 
     measure = partial(setting.measure, "recency")
     phrase = "was first seen {} before the data ends"
-    yield measure("time since first seen", phrase, "span", "times"), end - first
+    yield measure("time since first seen", phrase, "span", "times"), 0 - first
     phrase = "was last seen {} before the data ends"
-    yield measure("time since last seen", phrase, "span", "times"), end - last
-    window = RECENT * span * (1 + 1e-6)
+    yield measure("time since last seen", phrase, "span", "times"), 0 - last
+    window = RECENT * span * SLACK
     for side in sides:
-        words, recent = side.words, side.sums(end - side.times <= window)
+        words, recent = side.words, side.sums(side.times >= -window)
         phrase = f"{words.verb} {{}} of its {links} within {setting.time(window)} of the data's end"
         name = f"{words.adjective}links, share recent"
         yield measure(name, phrase, "share", "times"), share(recent, side.counts)

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ..compute.run import Run
 from ..graph.graph import Graph
 from .by_type import main_type_columns, other_type_counts
 from .circuits import circuit_columns
-from .links import counted_links, types_with_amounts, weighted_types
 from .measure import Column, Measures, tabulate
 from .neighbours import neighbour_measures
 from .passing import balance_columns, delay_columns
@@ -22,14 +19,11 @@ from .yardsticks import Yardsticks
 def traffic_measures(
     graph: Graph, run: Run, uses: frozenset[str], yardsticks: Yardsticks
 ) -> Measures:
-    links = graph.once(counted_links, run)
-    weighted, paid = graph.once(weighted_types, run), graph.once(types_with_amounts, run)
-    setting = Setting(graph, links, yardsticks, weighted, paid)
+    setting = Setting.of(graph, yardsticks, run)
     has, wanted = setting.has, setting.has & uses
     if not wanted or "direction" in has - wanted:
         return Measures([], [])
-    sides = sides_of(links, graph.node_count, graph.directed, setting.paid, run)
-    end = 0.0 if links.times is None else float(np.fmax.reduce(links.times, initial=-np.inf))
+    sides = sides_of(setting, run)
 
     def columns(nodes: slice) -> Iterator[Column]:
         blocks = [side.block(nodes) for side in sides]
@@ -43,7 +37,7 @@ def traffic_measures(
             if "times" in wanted:
                 yield from gap_columns(side, setting)
         if "times" in wanted:
-            yield from activity_columns(blocks, setting, end if np.isfinite(end) else 0.0)
+            yield from activity_columns(blocks, setting)
         if graph.directed:
             yield from balance_columns(blocks[0], blocks[1], setting)
             if "times" in wanted:

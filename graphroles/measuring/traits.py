@@ -10,8 +10,6 @@ from ..graph.graph import Graph
 from .measure import LARGEST, Measure, Measures, Unit
 from .wording import in_name, in_phrase
 
-MOST_COLUMNS = 64
-"""A wider attribute, such as a text or an embedding, has no columns that a person would read."""
 LABELS, ATTRIBUTES = frozenset({"labels"}), frozenset({"attributes"})
 Said = tuple[str, Unit]
 
@@ -43,8 +41,8 @@ def kind_measures(graph: Graph, run: Run) -> Measures:
     return Measures([*map(kind_flag, graph.kind_names), *around], [own, counts])
 
 
-def attribute_measures(graph: Graph, run: Run) -> Measures:
-    narrow = [each for each in graph.attributes if 0 < each.matrix.shape[1] <= MOST_COLUMNS]
+def attribute_measures(graph: Graph, run: Run, names: tuple[str, ...]) -> Measures:
+    narrow = [each for each in graph.attributes if each.name in names and each.matrix.shape[1]]
     if not narrow:
         return Measures([], [])
     values = np.hstack([dense(_own_values(each)) for each in narrow], dtype=np.float32)

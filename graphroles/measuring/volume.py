@@ -58,8 +58,7 @@ def amount_columns(side: Side, setting: Setting) -> Iterator[Column]:
 def counterparties(side: Side, values: Array, setting: Setting) -> tuple[Array, Array]:
     """Each node's number of counterparties, and the largest sum of `values` with one of them."""
     distinct, largest = np.zeros(side.node_count, np.int32), np.zeros(side.node_count)
-    slots = np.zeros(setting.graph.node_count, np.int32)
-    sums = np.empty(side.counts.max() + 1)
+    slots, sums = setting.zeros, np.empty(side.counts.max() + 1)
     _counterparties(side.starts, side.others, values, slots, sums, distinct, largest)
     return distinct, largest
 

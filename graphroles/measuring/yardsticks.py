@@ -13,6 +13,14 @@ from ..graph.graph import Graph
 from .links import counted_links, types_with_amounts
 
 MAIN_TYPES = 8
+MOST_COLUMNS = 64
+"""A wider attribute, such as a text or an embedding, has no columns that a person would read."""
+TICKS = 128
+"""How many ticks make the pace."""
+SLACK = 1 + 1e-6
+"""A gap as long as a window lies within it, however its unit rounds."""
+SOON, PERIOD = TICKS / 8 * SLACK, TICKS * 4 * SLACK
+"""Windows in which a typical node seldom has two events, and in which it has a few."""
 SMALLEST, GREATEST = 1e-30, 1e30
 """Amounts and spans stay between these, so that float32 can hold them."""
 
@@ -29,6 +37,10 @@ class Yardsticks:
     """The time between two events of a typical node."""
     types: tuple[str, ...] = ()
     """The commonest types, which are measured in more detail. Empty if there is only one."""
+    kinds: bool = False
+    """Whether there are several kinds of node."""
+    attributes: tuple[str, ...] = ()
+    """Those that are narrow enough to be measures."""
 
     @classmethod
     def of(cls, graph: Graph, run: Run) -> Yardsticks:
@@ -36,47 +48,63 @@ class Yardsticks:
 
     @classmethod
     def from_state(cls, state: State) -> Yardsticks:
-        amount, span, pace = (float(state[name]) for name in ("amount", "span", "pace"))
-        return cls(amount, span, pace, tuple(state["types"].tolist()))
+        amount, span, pace, types, kinds, attributes = (state[f.name].tolist() for f in fields(cls))
+        return cls(amount, span, pace, tuple(types), kinds, tuple(attributes))
 
     def to_state(self) -> State:
         return {field.name: np.array(getattr(self, field.name)) for field in fields(self)}
 
     @property
-    def soon(self) -> float:
-        """A window in which a typical node seldom has two events."""
-        return _with_slack(self.pace / 8)
-
-    @property
-    def period(self) -> float:
-        """A window in which a typical node has a few."""
-        return _with_slack(self.pace * 4)
-
-
-def _with_slack(window: float) -> float:
-    """A gap as long as the window lies within it, however its unit rounds."""
-    return window * (1 + 1e-6)
+    def tick(self) -> float:
+        """The unit in which times are measured, and in which `SOON` and `PERIOD` are given."""
+        return self.pace / TICKS
 
 
 def _fit(graph: Graph, run: Run) -> Yardsticks:
+    span, pace = _span_and_pace(graph, run)
+    narrow = [each for each in graph.attributes if 0 < each.matrix.shape[1] <= MOST_COLUMNS]
+    return Yardsticks(
+        _small_amount(graph, run),
+        span,
+        pace,
+        _commonest_types(graph, run),
+        len(graph.kind_names) > 1,
+        tuple(each.name for each in narrow),
+    )
+
+
+def _small_amount(graph: Graph, run: Run) -> float:
+    if graph.weights is None:
+        return 0.0
     links = graph.once(counted_links, run)
-    amount = span = pace = 0.0
-    if links.weights is not None:
-        weights = links.weights
-        if links.types is not None:
-            weights = weights[graph.once(types_with_amounts, run)[links.types]]
-        amount = _bounded(_quantiles(weights, [0.1])[0]) if len(weights) else 1.0
-    if links.times is not None and (timed := ~np.isnan(links.times)).any():
-        times = links.times[timed]
-        first, last = _quantiles(times, [0.01, 0.99])
-        span = _bounded(last - first or np.ptp(times) or 1.0)
-        ends = links.sources[timed], links.targets[timed]
-        events = sum(np.bincount(each, minlength=graph.node_count) for each in ends)
-        pace = span / float(np.median(np.extract(events, events)))
-    if links.types is None:
-        return Yardsticks(amount, span, pace)
-    commonest = np.argsort(-np.bincount(links.types), kind="stable")[:MAIN_TYPES]
-    return Yardsticks(amount, span, pace, tuple(graph.type_names[t] for t in sorted(commonest)))
+    weights = np.asarray(links.weights)
+    if links.types is not None:
+        weights = weights[graph.once(types_with_amounts, run)[links.types]]
+    return _bounded(_quantiles(weights, [0.1])[0]) if len(weights) else 1.0
+
+
+def _span_and_pace(graph: Graph, run: Run) -> tuple[float, float]:
+    if graph.unmerged is None or graph.unmerged.times is None:
+        return 0.0, 0.0
+    links = graph.once(counted_links, run)
+    links = links.where(~np.isnan(np.asarray(links.times)))
+    if not len(times := np.asarray(links.times)):
+        return 0.0, 0.0
+    first, last = _quantiles(times, [0.01, 0.99])
+    span = _bounded(last - first or np.ptp(times) or 1.0)
+    sent, received = (
+        np.bincount(ends, minlength=graph.node_count) for ends in (links.sources, links.targets)
+    )
+    events = sent + received
+    return span, span / float(np.median(events[events > 0]))
+
+
+def _commonest_types(graph: Graph, run: Run) -> tuple[str, ...]:
+    if graph.types is None:
+        return ()
+    counts = np.bincount(np.asarray(graph.once(counted_links, run).types))
+    commonest = np.argsort(-counts, kind="stable")[:MAIN_TYPES]
+    return tuple(graph.type_names[code] for code in sorted(commonest))
 
 
 def _quantiles(values: Array, shares: Sequence[float]) -> list[float]:

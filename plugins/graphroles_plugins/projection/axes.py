@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft
 
-from graphroles import Sample, State, dense
+from graphroles import Array, Sample, State, dense
 
 
 def fit_axes(sample: Sample, standardise: bool, width: int) -> State:
@@ -19,10 +19,17 @@ def fit_axes(sample: Sample, standardise: bool, width: int) -> State:
         axes = np.diag(scale)
     else:
         scaled = (rows - centre) * scale * np.sqrt(shares)[:, None]
-        components = np.linalg.svd(scaled, full_matrices=False)[2][:width]
+        components = _components(scaled)[:width]
         signs = np.sign(components.sum(axis=1, keepdims=True) + 1e-12)
         axes = scale[:, None] * (components * signs).T
     # A fixed rotation gives every dimension its share of the strong columns. Without it, a
     # classifier that standardises its input would blow the weak ones up to the same size.
     axes = fft.dct(axes, type=4, norm="ortho", axis=1)
     return {"axes": axes.astype(np.float32), "centre": (centre @ axes).astype(np.float32)}
+
+
+def _components(rows: Array) -> Array:
+    """The right singular vectors, the strongest first."""
+    if len(rows) < rows.shape[1]:
+        return np.linalg.svd(rows, full_matrices=False)[2]
+    return np.linalg.eigh(rows.T @ rows)[1].T[::-1]  # many times quicker for tall rows

@@ -1,4 +1,4 @@
-"""signature: typed, directed local statistics, in linear time and with nothing left to chance."""
+"""signature: a node's shape and its measures, in linear time and with nothing left to chance."""
 
 from __future__ import annotations
 
@@ -7,24 +7,35 @@ from graphroles import option
 
 
 class Statistics(graphroles.Features):
-    """Degrees by type and direction, weights, labels, triangles and cores, over a few hops."""
+    """The shape around a node, and its measures of counts, amounts, times, kinds and attributes."""
 
     name = "statistics"
-    uses = ("direction", "weights", "types", "labels")
-    node_labels: bool = option(True, "Use the labels of a node and of its neighbours.")
+    uses = ("direction", "weights", "times", "types", "labels", "attributes")
+    needs_attributes = False
+    node_labels: bool = option(True, "Use the kinds of a node and of its neighbours.")
 
     def fit(self, graph: graphroles.Graph, run: graphroles.Run) -> graphroles.State:
-        from .schema import fit_schema
+        from .measured import fit_measures
 
-        return fit_schema(graph, self.node_labels)
+        return fit_measures(graph, self.node_labels, run)
 
     def compute(
         self, graph: graphroles.Graph, state: graphroles.State, run: graphroles.Run
     ) -> graphroles.Matrix:
-        from .schema import schema_columns
-        from .shape import signature_rows
+        from .measured import measured_columns
+        from .released import released_columns
+        from .shape import signature_rows, weighted
 
-        return signature_rows(graph, list(schema_columns(graph, state, run)), run)
+        released = "usual_weight" in state
+        weighed = state["usual_weight" if released else "amount"] > 0
+        if weighed and graph.weights is None and graph.edge_count:
+            raise graphroles.InputError(
+                "The model was fitted on weights. Give --weight for this graph too."
+            )
+        if released:
+            tables = [weighted(each) for each in released_columns(graph, state, run)]
+            return signature_rows(graph, lambda block: [table[block] for table in tables], run)
+        return signature_rows(graph, measured_columns(graph, state, run), run)
 
     def memory(self, nodes: int, edges: int, dimensions: int) -> float:
         return nodes * 250
@@ -35,7 +46,7 @@ def graphroles_methods() -> list[graphroles.Method]:
     return [
         graphroles.Method(
             name="signature",
-            summary="Local statistics by type, direction and label: the default",
+            summary="Shape, counts, amounts, times and flow, by type and direction: the default",
             features=Statistics(),
             encoder="projection",
             options={"standardise": False},

@@ -4,7 +4,7 @@ Counts enter as logarithms and shares as they are, each with a fixed weight. Tha
 to hubs, doesn't blow up a column that barely varies, and is the same for every graph.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -19,17 +19,21 @@ HOP_WEIGHTS = (0.35, 0.5, 0.1, 1.0), (0.35, 0.5, 0.1, 0.5), (0.35, 0.5)
 BLOCK = 2**14
 
 
-def signature_rows(graph: Graph, others: list[Columns], run: Run) -> Array:
-    """The weighted columns of the shape, then the `others`."""
+def signature_rows(graph: Graph, others: Callable[[slice], Iterable[Array]], run: Run) -> Array:
+    """The weighted columns of the shape, then those that `others` gives for a block of nodes."""
     hops = _spread(graph, run)
 
     def rows(block: slice) -> Array:
         triangles = graph.triangles[block].astype(np.float32)
         shape = _shape_columns(triangles, *(hop[block] for hop in hops))
-        parts = [*shape, *((weights, table[block]) for weights, table in others)]
-        return np.hstack([np.array(w, np.float32) * x.reshape(len(x), -1) for w, x in parts])
+        return np.hstack([*map(weighted, shape), *others(block)], dtype=np.float32)
 
     return run.local.stack(rows, graph.node_count, size=BLOCK)
+
+
+def weighted(columns: Columns) -> Array:
+    weights, values = columns
+    return np.array(weights, np.float32) * values.reshape(len(values), -1)
 
 
 def _spread(graph: Graph, run: Run) -> list[Array]:

@@ -1,34 +1,20 @@
-"""Columns that describe what a property graph adds: direction, weights, types and labels."""
+"""The columns for direction, weights, types and labels that models of graphroles 0.1 expect."""
 
-from collections.abc import Iterator, Sequence
-from zlib import crc32
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
 
-from graphroles import Array, Graph, InputError, Run, State
+from graphroles import Array, Graph, Run, State
 
+from .folding import directions
 from .shape import Columns
 
-MOST_COLUMNS = 24
 
-
-def fit_schema(graph: Graph, node_labels: bool) -> State:
-    labelled = node_labels and len(graph.label_sets) > 1
-    weighted = graph.weights is not None and len(graph.weights) > 0
-    return {
-        "types": np.array(_typed_names(graph) if len(graph.type_names) > 1 else [], str),
-        "labels": np.array(graph.label_names if labelled else [], str),
-        "usual_weight": np.array(np.median(np.asarray(graph.weights)) if weighted else 0.0),
-    }
-
-
-def schema_columns(graph: Graph, state: State, run: Run) -> Iterator[Columns]:
+def released_columns(graph: Graph, state: State, run: Run) -> Iterator[Columns]:
     if graph.directed:
         yield from _direction_columns(graph, run)
     if usual := float(state["usual_weight"]):
-        if graph.weights is None and graph.edge_count:
-            raise InputError("The model was fitted on weights. Give --weight for this graph too.")
         # float32 values add up exactly in float64, whatever their order.
         weights = np.minimum(np.asarray(graph.weights) / usual, 1e30).astype(np.float32)
         for ends in _sides(graph):
@@ -40,14 +26,14 @@ def schema_columns(graph: Graph, state: State, run: Run) -> Iterator[Columns]:
         shape = graph.node_count, max(len(graph.type_names), 1)
         ones = np.ones(len(types), np.float32)
         counts = [sparse.csr_array((ones, (ends, types)), shape) for ends in _sides(graph)]
-        typed = sparse.hstack(counts).log1p() @ _directions(_typed_names(graph), state["types"])
+        typed = sparse.hstack(counts).log1p() @ directions(_typed_names(graph), state["types"])
         yield 1.0, typed
         yield 0.35, graph.neighbour_means(typed, run)
     if len(state["labels"]):
         names, sets = graph.label_names, graph.label_sets or ((),)
         carried = np.array([[name in own for name in names] for own in sets], np.float32)
         codes = np.zeros(graph.node_count, int) if graph.labels is None else graph.labels
-        labels = (carried.astype(float) @ _directions(names, state["labels"]))[codes]
+        labels = (carried.astype(float) @ directions(names, state["labels"]))[codes]
         yield 6.0, labels.astype(np.float32)
         yield 1.5, graph.neighbour_means(labels, run)
 
@@ -72,20 +58,3 @@ def _direction_columns(graph: Graph, run: Run) -> Iterator[Columns]:
 def _typed_names(graph: Graph) -> list[str]:
     sides = [">", "<"] if graph.directed else [""]
     return [side + name for side in sides for name in graph.type_names or ("",)]
-
-
-def _directions(names: Sequence[str], fitted: Array) -> Array:
-    """A unit vector for each name: an axis of its own while there are few, else one from its hash.
-
-    Hundreds of random directions are still nearly at right angles, so no name is dropped, and
-    one that a saved model has never seen has its place too.
-    """
-    known, width = fitted.tolist(), min(len(fitted), MOST_COLUMNS)
-    directions = np.zeros((len(names), width), np.float32)
-    for row, name in zip(directions, names, strict=True):
-        if len(known) == width and name in known:
-            row[known.index(name)] = 1
-        else:
-            row[:] = np.random.RandomState(crc32(name.encode())).standard_normal(width)
-            row /= np.linalg.norm(row)
-    return directions
