@@ -10,6 +10,8 @@ from ..graph.graph import Graph
 from .measure import LARGEST, Measure, Measures, Unit
 from .wording import in_name, in_phrase
 
+MOST_COLUMNS = 64
+"""A wider attribute, such as a text or an embedding, has no columns that a person would read."""
 LABELS, ATTRIBUTES = frozenset({"labels"}), frozenset({"attributes"})
 Said = tuple[str, Unit]
 

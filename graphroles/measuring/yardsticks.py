@@ -11,10 +11,9 @@ from ..compute.arrays import Array, State
 from ..compute.run import Run
 from ..graph.graph import Graph
 from .links import counted_links, types_with_amounts
+from .traits import MOST_COLUMNS
 
 MAIN_TYPES = 8
-MOST_COLUMNS = 64
-"""A wider attribute, such as a text or an embedding, has no columns that a person would read."""
 TICKS = 128
 """How many ticks make the pace."""
 SLACK = 1 + 1e-6

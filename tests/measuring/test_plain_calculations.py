@@ -26,7 +26,9 @@ class Plain:
         pairs = [(a, b) for a, b in random.integers(nodes - 1, size=(count, 2)).tolist() if a != b]
         amounts = random.choice([3, 9.5, 10, 40, 950, 1000.25], len(pairs)).tolist()
         types = random.choice(["A", "B"], len(pairs)).tolist()
-        times = np.where(random.random(len(pairs)) < 0.1, np.nan, random.integers(60, size=len(pairs)))
+        times = np.where(
+            random.random(len(pairs)) < 0.1, np.nan, random.integers(60, size=len(pairs))
+        )
         times[:3] += 150  # so that the windows hold several events, but not all
         self.graph = Graph.from_edges(
             pairs,
@@ -130,7 +132,9 @@ class Plain:
     def delays(self, node):
         out, into, span = self.dated(node, "out"), self.dated(node, "in"), self.yardsticks.span
         received = sum(x.amount for x in into)
-        waits = [min((y.time - x.time for y in out if y.time >= x.time), default=span) for x in into]
+        waits = [
+            min((y.time - x.time for y in out if y.time >= x.time), default=span) for x in into
+        ]
         found = {
             "share passed on soon": ratio(most_passed(into, out, self.soon), received),
             "share passed on later": ratio(most_passed(into, out, self.period), received),
