@@ -7,14 +7,14 @@ import numpy as np
 
 from ..compute.arrays import Array
 from ..compute.kernels import kernel
-from .measure import Column
+from .measure import Column, Measure, Unit
 from .ranked import Ranked, share
 from .setting import Setting
 from .sides import Side
-from .yardsticks import PERIOD, SOON
+from .yardsticks import PACE, PERIOD, SLACK, SOON
 
-SIMILAR = 0.15001
-"""By how much of it an amount that is forwarded may differ. Round amounts are off the edge."""
+LEAST_FORWARDED = 0.8 / SLACK
+"""An amount is forwarded if one of at least this share of it, and of no more than it, follows."""
 TRIED = 16
 """How many of the next outgoing amounts are compared with an incoming one."""
 Entries = tuple[Array, Array, Array]
@@ -48,19 +48,31 @@ def delay_columns(sent: Side, received: Side, setting: Setting) -> Iterator[Colu
             share(passed, totals),
         )
 
-    waits, matched = np.empty(len(received.times)), np.zeros(len(received.times), bool)
-    _next_outgoing(out, into, SOON, waits, matched)
-    waits = np.where(waits < np.inf, waits + 0.0, setting.span)
+    waits, matched = np.full((2, len(received.times)), np.inf)
+    _next_outgoing(out, into, waits, matched)
+    waits = np.where(waits < np.inf, waits + 0.0, setting.span)  # no negative zero
     phrase = f"waits {{}} between receiving {payments} and sending"
     median = Ranked.of(waits, received.owners, received.counts).median(setting.span)
     yield measure("median wait", phrase, "span", "times", "weights"), median
     if "weights" in setting.has:
-        phrase = (
-            f"forwards {{}} of the {payments} that it receives, in a similar amount and within "
-            + setting.time(SOON)
-        )
-        forwarded = share(received.sums(received.weights * matched), totals)
-        yield measure("share forwarded", phrase, "share", "times", "weights", carried=1), forwarded
+        yield from _forwarding_columns(received, matched, setting)
+
+
+def _forwarding_columns(received: Side, waits: Array, setting: Setting) -> Iterator[Column]:
+    def measure(name: str, what: str, unit: Unit, window: float, carried: int = 0) -> Measure:
+        phrase = f"forwards {what} nearly whole within {setting.time(window)}"
+        return setting.measure("flow", name, phrase, unit, "times", "weights", carried=carried)
+
+    payments, totals = setting.payments, received.sums(received.weights)
+    soon, later = (received.sums(received.weights * (waits <= each)) for each in (SOON, PACE))
+    what = f"{{}} of the {payments} that it receives"
+    yield measure("share forwarded soon", what, "share", SOON), share(soon, totals)
+    yield measure("share forwarded", what, "share", PACE, carried=1), share(later, totals)
+    yield measure("amount forwarded", f"{payments} worth {{}}", "amount", PACE), later
+    yield (
+        measure("links forwarded", f"{{}} {payments}", "count", PACE),
+        received.sums(waits <= PACE),
+    )
 
 
 @kernel
@@ -84,10 +96,8 @@ def _passed_on(out: Entries, into: Entries, window: float, passed: Array) -> Non
 
 
 @kernel
-def _next_outgoing(
-    out: Entries, into: Entries, window: float, waits: Array, matched: Array
-) -> None:
-    """For each incoming entry: the wait for the next outgoing, and whether a like one follows."""
+def _next_outgoing(out: Entries, into: Entries, waits: Array, matched: Array) -> None:
+    """For each incoming entry: the wait for the next outgoing one, and for one that forwards it."""
     (out_starts, out_times, out_amounts), (in_starts, in_times, in_amounts) = out, into
     for node in range(len(in_starts) - 1):
         following, end = out_starts[node], out_starts[node + 1]
@@ -97,6 +107,6 @@ def _next_outgoing(
                 following += 1
             waits[entry] = out_times[following] - time if following < end else np.inf
             for later in range(following, min(following + TRIED, end)):
-                if out_times[later] - time > window:
+                if LEAST_FORWARDED * amount <= out_amounts[later] <= amount:
+                    matched[entry] = out_times[later] - time
                     break
-                matched[entry] |= abs(out_amounts[later] - amount) <= SIMILAR * amount

@@ -18,7 +18,8 @@ TICKS = 128
 """How many ticks make the pace."""
 SLACK = 1 + 1e-6
 """A gap as long as a window lies within it, however its unit rounds."""
-SOON, PERIOD = TICKS / 8 * SLACK, TICKS * 4 * SLACK
+PACE = TICKS * SLACK
+SOON, PERIOD = PACE / 8, PACE * 4
 """Windows in which a typical node seldom has two events, and in which it has a few."""
 SMALLEST, GREATEST = 1e-30, 1e30
 """Amounts and spans stay between these, so that float32 can hold them."""
@@ -55,7 +56,7 @@ class Yardsticks:
 
     @property
     def tick(self) -> float:
-        """The unit in which times are measured, and in which `SOON` and `PERIOD` are given."""
+        """The unit in which times are measured, and in which the windows are given."""
         return self.pace / TICKS
 
 

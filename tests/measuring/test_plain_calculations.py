@@ -141,15 +141,23 @@ class Plain:
             "median wait": median(waits or [span]),
         }
         if self.weighted:
-            forwarded = sum(
-                x.amount
-                for x in into
-                if any(
-                    0 <= y.time - x.time <= self.soon and abs(y.amount / x.amount - 1) <= 0.15
-                    for y in out
-                )
+            soon, later = (
+                [
+                    x.amount
+                    for x in into
+                    if any(
+                        0 <= y.time - x.time <= window and 0.8 <= y.amount / x.amount <= 1
+                        for y in out
+                    )
+                ]
+                for window in (self.soon, self.period / 4)
             )
-            found["share forwarded"] = ratio(forwarded, received)
+            found |= {
+                "share forwarded soon": ratio(sum(soon), received),
+                "share forwarded": ratio(sum(later), received),
+                "amount forwarded": sum(later),
+                "links forwarded": len(later),
+            }
         return found
 
     def circuits(self, node):
