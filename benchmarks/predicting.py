@@ -1,8 +1,6 @@
 """How well and how fast `predict` learns. Run with the names of parts, or without for all."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -10,8 +8,7 @@ from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
 
 import protocol
 from graphroles import Array, Graph
-from graphroles.demo.bank import bank
-from graphroles.prediction import Prediction, predict
+from graphroles.prediction import Prediction
 
 
 @dataclass(frozen=True)

@@ -44,10 +44,37 @@ DATABASE_ONLY = {
         help="The property, or Label.property, that names nodes. [default: unique constraints]",
     ),
 }
-FILES_ONLY = {
-    "edges": click.option("--edges", metavar="FILE", help="Read this edge file, not a database."),
-    "nodes": click.option("--nodes", metavar="FILE", help="A node file to go with --edges."),
-} | {
-    f"{part}_column": click.option(f"--{part}-column", help=f"The files' column of {part}s.")
+FILE_FORM = {
+    f"{part}_column": click.option(
+        f"--{part}-column", help=f"The files' column of {part}s: a name, or a position from 1."
+    )
     for part in ("source", "target", "id", "label", "type")
+} | {
+    "source_label": click.option(
+        "--source-label", help="A label for the sources, which keeps their ids apart from targets'."
+    ),
+    "target_label": click.option("--target-label", help="A label for the targets."),
+    "delimiter": click.option(
+        "--delimiter", help="What separates cells: a character, tab or space. [default: detected]"
+    ),
+    "header": click.option(
+        "--header/--no-header", default=None, help="Whether the first row names the columns."
+    ),
+    "decimal": click.option("--decimal", metavar="[.|,]", help="The decimal mark of numbers."),
 }
+FILES_ONLY = {
+    "edges": click.option(
+        "--edges",
+        multiple=True,
+        metavar="FILE",
+        callback=lambda *given: given[2][0] if len(given[2]) == 1 else given[2],
+        help="Read this edge file or folder, not a database. Repeatable.",
+    ),
+    "nodes": click.option(
+        "--nodes",
+        multiple=True,
+        callback=lambda *given: given[2][0] if len(given[2]) == 1 else given[2],
+        metavar="FILE",
+        help="A node file or folder. Repeatable.",
+    ),
+} | FILE_FORM

@@ -8,7 +8,7 @@ from ..compute.arrays import Array
 from ..graph.attributes import Attribute, encode_attributes
 from .graph_files import GraphFiles
 from .table import Table
-from .values import as_numbers, check_not_mixed, typed
+from .values import as_attribute, as_numbers, typed
 
 
 def read_properties(files: GraphFiles, names: Sequence[str]) -> dict[str, Array]:
@@ -35,8 +35,7 @@ def _values(nodes: Table, name: str) -> Array:
     if span := nodes.span(name, "--attribute"):
         expression = as_numbers(nodes, span)
     else:
-        check_not_mixed(nodes, column := nodes.column(name, "--attribute"))
-        expression = typed(nodes, column)
+        expression = as_attribute(nodes, nodes.column(name, "--attribute"))
     values = nodes.ordered(expression).to_arrow_table().column(0)
     if values.type in (pa.int64(), pa.float64()):
         return np.array(values, np.float64)
@@ -48,7 +47,7 @@ def _values(nodes: Table, name: str) -> Array:
 
 def _texts(nodes: Table, name: str) -> Array:
     column = nodes.column(name, "--text")
-    return _objects(nodes, column.sql if nodes.layout else typed(nodes, column))
+    return _objects(nodes, column.sql if nodes.is_text else typed(nodes, column))
 
 
 def _objects(nodes: Table, expression: str) -> Array:

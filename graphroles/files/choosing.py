@@ -21,8 +21,8 @@ class Chosen:
 
 def choose_nodes(files: GraphFiles, labels: Sequence[str], via: Sequence[str]) -> Chosen:
     """Also makes the tables `chosen` and `events`, each with `row`, `id`, `names` and `place`."""
-    sql, lists = files.sql, files.label_lists()
-    found = [tuple(names) for (names,) in files.nodes.select(f"DISTINCT {lists}")]
+    sql = files.sql
+    found = [tuple(names) for (names,) in files.nodes.select("DISTINCT labels")]
     check_known("label", [*labels, *via], {name for names in found for name in names}, files.nodes)
     kept = sorted(
         names
@@ -36,7 +36,7 @@ def choose_nodes(files: GraphFiles, labels: Sequence[str], via: Sequence[str]) -
         sql.execute(
             f"CREATE TABLE {table} AS SELECT row, id, names, ({rank})::INT AS labels, "
             "(row_number() OVER (ORDER BY row) - 1)::INT AS place "
-            f"FROM (SELECT row, {files.key.sql} AS id, {lists} AS names FROM {files.nodes.name}) "
+            f"FROM (SELECT row, id, labels AS names FROM {files.nodes.name}) "
             f"WHERE {condition}"
         )
 
@@ -45,6 +45,8 @@ def choose_nodes(files: GraphFiles, labels: Sequence[str], via: Sequence[str]) -
     select("events", "0", has_any(via))
     chosen = sql.execute("SELECT id, labels FROM chosen ORDER BY place").fetchnumpy()
     ids = np.asarray(chosen["id"], object)
+    others = files.nodes.value("count(*) - (SELECT count(*) FROM events)") - len(ids)
+    files.nodes.reading.skipped["nodes with other labels"] += others
     return (
         Chosen(ids, np.asarray(chosen["labels"]), tuple(kept))
         if any(kept)

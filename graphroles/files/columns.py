@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..errors import InputError
+
 SQL_TYPES = {
     **dict.fromkeys(["int", "integer", "long", "short", "byte"], "BIGINT"),
     **dict.fromkeys(["float", "double"], "DOUBLE"),
@@ -14,7 +16,10 @@ SQL_TYPES = {
     "localdatetime": "TIMESTAMP",
 }
 MARKS = ["start_id", "end_id", "label", "type", "ignore"]
-TYPED = re.compile(rf"(.*):({'|'.join([*SQL_TYPES, *MARKS])})(\(.*\))?(\[\])?(\{{.*\}})?", re.I)
+KINDS = "|".join([*SQL_TYPES, *MARKS, "vector"])
+TYPED = re.compile(rf"([^{{]*):({KINDS})(\([^)]*\))?(\[\])?(\{{.*)?", re.I)
+HONOURED = {("datetime", "timezone"), ("id", "label")}
+"""Of the options in braces that neo4j-admin's headers may have."""
 
 # Keys of the columns that hold an edge's ends, the surest first.
 ENDS = [(":start_id", ":end_id"), ("~from", "~to")] + [
@@ -44,13 +49,21 @@ class Column:
     kind: str = ""
     id_space: str = ""
     is_list: bool = False
+    options: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def parse(cls, header: str, sql: str = "") -> "Column":
         if typed := TYPED.fullmatch(header):
-            name, kind, space, brackets, _ = typed.groups("")
-            return cls(header, sql, name.strip(), kind.lower(), space, bool(brackets))
+            name, kind, space, brackets, braces = typed.groups("")
+            entries = re.findall(r"""([\w-]+)\s*:\s*['"]?([^,'"}]*)""", braces)
+            options = tuple((option.lower(), value.strip()) for option, value in entries)
+            return cls(
+                header, sql, name.strip(), kind.lower(), space[1:-1], bool(brackets), options
+            )
         return cls(header, sql, header)
+
+    def option(self, name: str) -> str | None:
+        return dict(self.options).get(name)
 
     @property
     def key(self) -> str:
@@ -58,6 +71,24 @@ class Column:
         if self.kind in ("id", *MARKS):
             return f":{self.kind}"
         return re.sub(r"[\s_.:-]", "", self.name.casefold())
+
+
+def columns_of(headers: Sequence[str]) -> list[Column]:
+    return [Column.parse(header, f"c{place}") for place, header in enumerate(headers)]
+
+
+def check_options(column: Column, file: str) -> None:
+    """Refuse a header that asks for something that we would not do."""
+    if column.kind == "vector":
+        remedy = f"Head it {column.name}:float[] to read it as a list of numbers."
+        raise InputError(f"{file}: {column.header!r} asks for a native vector. {remedy}")
+    for option, value in column.options:
+        text_ids = (option, value.lower()) == ("id-type", "string")
+        if (column.kind, option) not in HONOURED and not text_ids:
+            reason = "Ids are always text: take it out." if option == "id-type" else "Take it out."
+            raise InputError(
+                f"{file}: the option {option} in {column.header!r} isn't supported. {reason}"
+            )
 
 
 def recognise(columns: Sequence[Column], meanings: Sequence[tuple[str, ...]]) -> list[Column]:

@@ -45,6 +45,11 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def file_literal(path: Path, pattern: str = "") -> str:
+def matches(text: str, pattern: str) -> str:
+    """SQL for whether all of the text matches."""
+    return f"regexp_full_match({text}, {literal(pattern)})"
+
+
+def file_literal(path: Path) -> str:
     """DuckDB would take `*` or `[` for a pattern, and a relative name for an address."""
-    return literal(glob.escape(str(path.absolute())) + pattern)
+    return literal(glob.escape(str(path.absolute())))

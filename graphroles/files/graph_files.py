@@ -1,198 +1,211 @@
-"""An edge file and a node file, checked against each other. Reading and loading both start here."""
+"""Edge files and node files, checked against each other. Reading and loading both start here."""
 
+from __future__ import annotations
+
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 from ..errors import InputError, LimitError
-from .columns import LABELS, TYPES, Column, recognise
+from . import ids
+from .columns import Column
 from .engine import Connection, engine, literal
-from .formulas import FORMULA, VECTOR_COLUMN
-from .headers import NAME_ENDS, read_edges, read_nodes
-from .table import Table
+from .ids import Ids
+from .joining import Piece, joined
+from .options import FileOptions
+from .parts import EdgePart, NodePart, node_part, read_edge_parts, read_node_parts
+from .table import Reading, Table
 
 DEFAULT_TYPE = "LINKS_TO"
 MOST_KINDS = 10_000
+NO_LABELS = "[]::VARCHAR[]"
 
 
 @dataclass(frozen=True)
 class GraphFiles:
-    """Without a node file, `nodes` lists the ends of the edges, sorted."""
+    """All edges and all nodes, each as one table that has the files' columns and some of ours."""
 
-    sql: Connection
     edges: Table
+    """With `source`, `target`, `type`, and `mutual` for an edge that Gephi calls undirected."""
     nodes: Table
-    source: Column
-    target: Column
+    """With `id`, `labels` and `space`. Without a node file, it lists the edges' ends, sorted."""
+    edge_properties: list[Column]
+    node_properties: list[Column]
     key: Column
-    label: Column | None
+    """The column that the ids came from."""
     type: Column | None
-    direction: Column | None
-    """Gephi's `Type`, which says Directed or Undirected."""
-    default_type: str = DEFAULT_TYPE
+    has_directions: bool
+    qualified: bool
+    """Whether ids read `Space:id`, as they do if two id spaces share some."""
 
     @property
-    def node_properties(self) -> list[Column]:
-        return _properties(self.nodes, [self.key, self.label])
+    def lists_nodes(self) -> bool:
+        """Whether the nodes come from rows of their own."""
+        return self.key.sql != "id"
 
     @property
-    def edge_properties(self) -> list[Column]:
-        return _properties(self.edges, [self.source, self.target, self.type, self.direction])
-
-    def label_lists(self) -> str:
-        """SQL for each node's sorted labels. A cell may hold several, with `;` between them."""
-        if self.label is None:
-            return "[]::VARCHAR[]"
-        cell = self.label.sql
-        kind = self.nodes.type_of(cell)
-        parts = f"{cell}::VARCHAR[]" if kind.endswith("]") else f"split({cell}::VARCHAR, ';')"
-        names = f"list_transform(coalesce({parts}, []), lambda name: nullif(trim(name), ''))"
-        return f"list_sort(list_distinct({names}))"
+    def sql(self) -> Connection:
+        return self.edges.sql
 
     def type_names(self, default: str = DEFAULT_TYPE) -> str:
         """SQL for each edge's type."""
-        cell = f"nullif({self.type.sql}::VARCHAR, '')" if self.type else "NULL"
-        return f"coalesce({cell}, {literal(default)})"
+        return f"coalesce(type, {literal(default)})"
 
     def numbered_edges(self, sources: str, targets: str, columns: Sequence[str]) -> str:
         """SQL for the edges between two tables `(id, place)`: their `source` and `target`."""
-        ends = f"{self.source.sql} AS source_id, {self.target.sql} AS target_id"
-        edges = f"SELECT {', '.join(['row', ends, *columns])} FROM {self.edges.name}"
+        listed = ", ".join(["row", "source AS source_id", "target AS target_id", *columns])
         return (
             "SELECT s.place AS source, t.place AS target, e.* EXCLUDE (source_id, target_id) "
-            f"FROM ({edges}) e JOIN {sources} s ON s.id = source_id "
-            f"JOIN {targets} t ON t.id = target_id"
+            f"FROM (SELECT {listed} FROM {self.edges.name}) e "
+            f"JOIN {sources} s ON s.id = source_id JOIN {targets} t ON t.id = target_id"
         )
 
 
 @contextmanager
 def open_graph_files(
-    edges: str | Path,
-    nodes: str | Path | None = None,
-    *,
-    source_column: str | None = None,
-    target_column: str | None = None,
-    id_column: str | None = None,
-    label_column: str | None = None,
-    type_column: str | None = None,
-    threads: int | None = None,
+    edges: Any, nodes: Any, options: FileOptions, threads: int | None = None
 ) -> Iterator[GraphFiles]:
-    if nodes is None and (id_column or label_column):
-        raise InputError("--id-column and --label-column need a node file: give --nodes.")
+    """`edges` and `nodes` are each a path, several paths, or a `Frame`. `nodes` may be None."""
     with engine(threads) as sql:
-        edge_table, ends = read_edges(sql, edges, source_column, target_column)
-        _check_ids(edge_table, ends)
-        _check_id_spaces(edge_table, *ends)
-        if nodes is None:
-            _check_ends(edge_table, *ends)
-            node_table = _list_ends(edge_table, *ends)
-            key = node_table.columns[0]
-        else:
-            node_table, key = read_nodes(edge_table, ends, nodes, id_column)
-            _check_nodes(node_table, key, edge_table, ends)
-        if not node_table.value("count(*)"):
-            raise InputError(f"{nodes or edges} has a header but no rows.")
-        label = _optional(node_table, label_column, "--label-column", LABELS)
-        kind = _optional(edge_table, type_column, "--type-column", TYPES)
-        direction = _gephi_direction(edge_table)
-        kind = None if kind == direction and not type_column else kind
-        _check_few(node_table, label, "labels")
-        _check_few(edge_table, kind, "types")
-        yield GraphFiles(sql, edge_table, node_table, ends[0], ends[1], key, label, kind, direction)
+        reading = Reading(sql, options)
+        edge_parts = read_edge_parts(reading, edges)
+        for part in edge_parts:
+            ids.as_text(part.table, part.source)
+            ids.as_text(part.table, part.target)
+        node_parts = [node_part(part.nodes) for part in edge_parts if part.nodes]
+        if nodes is not None and not (node_parts and nodes == edges):
+            node_parts += read_node_parts(reading, nodes, edge_parts)
+        files = _as_graph(options, edge_parts, node_parts)
+        if not files.nodes.has("true"):
+            raise InputError(f"{files.nodes} has a header but no rows.")
+        _check_kinds(files.nodes, "unnest(labels)", "labels")
+        _check_kinds(files.edges, "type", "types")
+        yield files
 
 
-def _optional(
-    table: Table, name: str | None, option: str, meanings: Sequence[tuple[str, ...]]
-) -> Column | None:
-    if name:
-        return table.column(name, option)
-    return next(iter(recognise(table.columns, meanings)), None)
-
-
-def _check_few(table: Table, column: Column | None, what: str) -> None:
-    if column and (count := table.value(f"count(DISTINCT {column.sql})")) > MOST_KINDS:
-        raise LimitError(
-            f"{column.header!r} in {table.path} holds {count:,} {what}, and the limit is "
-            f"{MOST_KINDS:,}. Rename the column if it is a property."
-        )
-
-
-def _gephi_direction(edges: Table) -> Column | None:
-    for column in recognise(edges.columns, [("type",)]):
-        known = f"bool_and(lower({column.sql}::VARCHAR) IN ('directed', 'undirected', 'mutual'))"
-        if edges.value(known):
-            return column
-    return None
-
-
-def _properties(table: Table, taken: list[Column | None]) -> list[Column]:
-    unused = (column for column in table.columns if column not in taken)
-    return [each for each in unused if each.name and each.kind != "ignore" and each.key != "~id"]
-
-
-def _check_ids(table: Table, columns: list[Column]) -> None:
-    """Also makes them text, and checks that the table's other columns can be told apart."""
-    names = [column.name for column in table.columns if column.name and column.kind != "ignore"]
-    if len(set(names)) < len(names):
-        repeated = max(names, key=names.count)
-        raise InputError(f"{table.path} has several columns named {repeated!r}. Rename them.")
-    for column in columns:
-        cell = column.sql
-        if table.layout is None:
-            table.sql.execute(f"ALTER TABLE {table.name} ALTER {cell} TYPE VARCHAR")
-        else:
-            problem = "the id {value} runs over several lines. Close its quotes."
-            table.refuse(f"contains({cell}, chr(10))", problem, cell)
-        table.refuse(f"{cell} IS NULL", f"{column.header!r} is empty. Fill it in, or drop the row.")
-
-
-def _check_id_spaces(edges: Table, source: Column, target: Column) -> None:
-    if source.id_space != target.id_space:
-        problem = (
-            f"{{value}} is an id in both {source.id_space} and {target.id_space}, which would "
-            "merge two nodes. Make the ids unique across groups."
-        )
-        shared = f"{source.sql} IN (SELECT {target.sql} FROM {edges.name})"
-        edges.refuse(shared, problem, source.sql)
-
-
-def _check_ends(edges: Table, source: Column, target: Column) -> None:
-    """With no node file to vouch for the ids, catch what would otherwise pass for one."""
-    date = r"'^\d{4}-\d\d-\d\d'"
-    dates = f"regexp_matches({source.sql}, {date}) AND regexp_matches({target.sql}, {date})"
-    if source.key == "from" and len(edges.columns) > 3:
-        edges.refuse(dates, f"{source.header!r} and {target.header!r} hold dates: {NAME_ENDS}.")
-    if edges.layout and edges.columns[0] == source:
-        tags = f"bool_and(c0 ^@ '#') OR bool_or({target.sql} ^@ '#')"
-        if not edges.value(tags):
-            remedy = "Put a space after the # of a comment, or list the id in a node file."
-            edges.refuse("c0 ^@ '#'", f"{{value}} could be an id or a comment. {remedy}", "c0")
-
-
-def _list_ends(edges: Table, source: Column, target: Column) -> Table:
-    ids = " UNION ".join(f"SELECT {end.sql} AS c0 FROM {edges.name}" for end in (source, target))
-    numbered = f"SELECT row_number() OVER (ORDER BY c0) AS row, c0 FROM ({ids}) ORDER BY row"
-    edges.sql.execute(f"CREATE TABLE node_file AS {numbered}")
-    return Table(edges.sql, "node_file", edges.path, [Column.parse("id", "c0")])
-
-
-def _check_nodes(nodes: Table, key: Column, edges: Table, ends: list[Column]) -> None:
-    _check_ids(nodes, [key])
-    if nodes.layout and VECTOR_COLUMN.format(0) in nodes.layout.first:
-        escaped = f"regexp_matches({key.sql}, {literal('^' + chr(39) + FORMULA)})"
-        nodes.sql.execute(f"UPDATE {nodes.name} SET {key.sql} = {key.sql}[2:] WHERE {escaped}")
-    if nodes.value(f"count(DISTINCT {key.sql}) < count(*)"):
-        firsts = f"SELECT min(row) FROM {nodes.name} GROUP BY {key.sql}"
-        problem = "the id {value} is there already. Give each node one row."
-        nodes.refuse(f"row NOT IN ({firsts})", problem, key.sql)
-    known = f"SELECT unnest([{ends[0].sql}, {ends[1].sql}]) FROM {edges.name}"
-    last, cell = nodes.select(f"max(row), arg_max(lower({key.sql}), row)")[0]
-    if cell in ("total", "totals", "sum", "grand total"):
-        problem = "{value} looks like a row of totals, not a node. Remove it, or move it up."
-        nodes.refuse(f"row = {last} AND {key.sql} NOT IN ({known})", problem, key.sql)
-    problem = (
-        f"{{value}} isn't in the column {key.header!r} of {nodes.path}. Every node needs a row."
+def _as_graph(options: FileOptions, edges: list[EdgePart], nodes: list[NodePart]) -> GraphFiles:
+    if not nodes and (options.id_column or options.label_column):
+        raise InputError("--id-column and --label-column need a node file: give --nodes.")
+    for part in nodes:
+        ids.as_text(part.table, part.key)
+        ids.unescape_own_output(part)
+    for unvouched in [] if nodes else edges:
+        ids.check_unvouched_ends(unvouched)
+    ends = [
+        Ids(part.table, end, _constant(label or end.id_space))
+        for part in edges
+        for end, label in [(part.source, options.source_label), (part.target, options.target_label)]
+    ]
+    keys = [Ids(part.table, part.key, _node_space(part, edges)) for part in nodes]
+    ids.drop_added_points(ends + keys)
+    qualified = ids.keep_spaces_apart(ends + keys)
+    spaced = qualified or bool(options.source_label)
+    if not spaced and not nodes:
+        ids.hint_at_spaces(edges[0])
+    edge_table, edge_properties = joined("edges", [_edge_piece(part) for part in edges])
+    if nodes:
+        pieces = [_node_piece(*each, spaced) for each in zip(nodes, keys, strict=True)]
+        (node_table, node_properties), key = joined("nodes", pieces), nodes[0].key
+        ids.check_nodes(node_table, edge_table, key)
+    else:
+        node_table, node_properties = _list_ends(edge_table, ends, spaced), []
+        key = node_table.columns[0]
+    kind = next((part.type for part in edges if part.type), None)
+    directions = any(part.direction for part in edges)
+    return GraphFiles(
+        edge_table, node_table, edge_properties, node_properties, key, kind, directions, qualified
     )
-    for end in ends:
-        edges.refuse(f"{end.sql} NOT IN (SELECT {key.sql} FROM {nodes.name})", problem, end.sql)
+
+
+def _constant(text: str | None) -> str:
+    return literal(text) if text else "NULL"
+
+
+def _node_space(part: NodePart, edges: list[EdgePart]) -> str:
+    """SQL for each row's id space: that of its header, or the one of two labels that it has."""
+    options = part.table.reading.options
+    if not (options.source_label and options.target_label):
+        return _constant(part.key.id_space)
+    named = [options.source_label, options.target_label]
+    if part.key.id_space or named[0] == named[1]:
+        declared = {edges[0].source.id_space: named[0], edges[0].target.id_space: named[1]}
+        return literal(declared.get(part.key.id_space, part.key.id_space) or named[0])
+    if not part.labels:
+        raise InputError(
+            f"{part.table} doesn't say which rows are {named[0]} and which {named[1]}. Name a "
+            f"column of labels with --label-column, or head the ids as in id:ID({named[0]})."
+        )
+    cases = (f"WHEN list_contains({_labels(part)}, {x}) THEN {x}" for x in map(literal, named))
+    return f"CASE {' '.join(cases)} END"
+
+
+def _labels(part: NodePart) -> str:
+    """SQL for each row's labels. A cell may hold several, as `A;B`, or as APOC's `:A:B`."""
+    lists = [f"[{literal(label)}]"] if (label := part.key.option("label")) else []
+    for column in part.labels:
+        if part.table.type_of(column.sql).endswith("]"):
+            lists.append(f"{column.sql}::VARCHAR[]")
+        else:
+            lists.append(
+                f"split({column.sql}::VARCHAR, '{':' if column.header == '_labels' else ';'}')"
+            )
+    names = f"list_transform(list_concat({', '.join(lists)}), lambda name: nullif(trim(name), ''))"
+    return f"list_sort(list_distinct(coalesce({names}, [])))" if lists else NO_LABELS
+
+
+def _node_piece(part: NodePart, key: Ids, spaced: bool) -> Piece:
+    labels, space = _labels(part), key.space if spaced else "NULL"
+    if spaced and (labels == NO_LABELS or part.table.reading.options.source_label):
+        labels = f"list_sort(list_distinct(list_append({labels}, {space})))"
+    roles = {"id": part.key.sql, "labels": labels, "space": f"{space}::VARCHAR"}
+    return Piece(part.table, roles, [part.key, *part.labels])
+
+
+def _edge_piece(part: EdgePart) -> Piece:
+    roles = {"source": part.source.sql, "target": part.target.sql}
+    roles["type"] = f"nullif({part.type.sql}::VARCHAR, '')" if part.type else "NULL::VARCHAR"
+    roles["mutual"] = f"lower({part.direction.sql}) != 'directed'" if part.direction else "false"
+    return Piece(part.table, roles, [part.source, part.target, part.type, part.direction])
+
+
+def _list_ends(edges: Table, ends: list[Ids], spaced: bool) -> Table:
+    rows = " UNION ALL ".join(
+        f"SELECT {end.column.sql} AS id, {end.space}::VARCHAR AS space FROM {end.table.name}"
+        for end in ends
+    )
+    space, labels = ("min(space)", "list_distinct([min(space)])") if spaced else ("NULL", NO_LABELS)
+    edges.sql.execute(
+        "CREATE TABLE nodes AS SELECT row_number() OVER (ORDER BY id) AS row, id, "
+        f"{space}::VARCHAR AS space, {labels} AS labels FROM ({rows}) GROUP BY id ORDER BY row"
+    )
+    return Table(
+        edges.reading, "nodes", edges.title, [Column.parse("id", "id")], lambda _: edges.title
+    )
+
+
+def _check_kinds(table: Table, names: str, what: str) -> None:
+    """Refuse too many labels or types, and point out those that differ only in case."""
+    distinct = (
+        f"SELECT DISTINCT name FROM (SELECT {names} AS name FROM {table.name}) WHERE name NOT NULL"
+    )
+    found = sorted(
+        name for (name,) in table.sql.execute(f"{distinct} LIMIT {MOST_KINDS + 1}").fetchall()
+    )
+    if len(found) > MOST_KINDS:
+        count = table.sql.execute(f"SELECT count(*) FROM ({distinct})").fetchall()[0][0]
+        raise LimitError(
+            f"{table} holds {count:,} {what}, and the limit is {MOST_KINDS:,}. "
+            "Rename their column if it is a property."
+        )
+    spellings: dict[str, str] = {}
+    for name in found:
+        if (
+            first := spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        ) != name:
+            table.reading.notes.append(
+                f"In {table}: the {what} {first!r} and {name!r} differ only in case or Unicode "
+                "form, and are kept apart. If they are one, spell them alike."
+            )
+            return

@@ -16,7 +16,7 @@ from ..graph.window import Window
 from .choosing import Chosen, check_known, has_any
 from .columns import Column, named
 from .engine import literal
-from .graph_files import GraphFiles
+from .graph_files import DEFAULT_TYPE, GraphFiles
 from .table import Table
 from .values import as_number, typed
 
@@ -44,10 +44,10 @@ def read_links(
     """The edges of `Graph.from_indices`, with a count of every row that became none."""
     sql, names = files.sql, _type_names(files, wanted)
     code = f"enum_code({files.type_names()}::types)::INT" if len(names) > 1 else "0"
-    typed_rows = f"{code} AS type"
+    typed_rows = f"{code} AS code"
     direct = files.numbered_edges("chosen", "chosen", [typed_rows])
     codes = [place for place, name in enumerate(names) if name in wanted.types]
-    where = f"WHERE type IN {codes}" if wanted.types else ""
+    where = f"WHERE code IN {codes}" if wanted.types else ""
     sql.execute(f"CREATE TABLE links AS FROM ({direct}) {where}")
     total, inside, used = (
         _count(files, rows) for rows in (files.edges.name, f"({direct})", "links")
@@ -84,19 +84,17 @@ def _count(files: GraphFiles, rows: str) -> int:
 
 
 def _direct_links(files: GraphFiles, wanted: Wanted, names: list[str]) -> list[Links]:
-    measured = wanted.weight or wanted.time or files.direction
+    measured = wanted.weight or wanted.time or files.has_directions
     order = "ORDER BY row" if measured else ""  # sums of parallel weights must repeat
-    found = files.sql.execute(f"SELECT source, target, type FROM links {order}").fetchnumpy()
+    found = files.sql.execute(f"SELECT source, target, code FROM links {order}").fetchnumpy()
     rows = files.edges.among("links")
     if wanted.via and names == [""]:
-        names = [files.default_type]
+        names = [DEFAULT_TYPE]
     weights, times = _weights_and_times(rows, files.nodes if wanted.via else None, wanted)
-    sources, targets, types = (np.asarray(found[name]) for name in ("source", "target", "type"))
+    sources, targets, types = (np.asarray(found[name]) for name in ("source", "target", "code"))
     parts = [Links(sources, targets, names, types, weights, times)]
-    if wanted.directed and files.direction:
-        back = (rows.array(f"lower({files.direction.sql}) != 'directed'") > 0) & (
-            sources != targets
-        )
+    if wanted.directed and files.has_directions:
+        back = (rows.array("mutual") > 0) & (sources != targets)
         weights = None if weights is None else weights[back]
         times = times and Times(times.values[back], times.dated)
         parts.append(Links(targets[back], sources[back], names, types[back], weights, times))
@@ -115,8 +113,8 @@ def _event_links(
         files.sql.execute(f"{files.numbered_edges(*ends, [typed_rows])} ORDER BY row").fetchnumpy()
         for ends in [("chosen", "own"), ("own", "chosen")]
     )
-    arriving = Legs(into["target"], into["source"], into["type"], names)
-    leaving = Legs(out["source"], out["target"], out["type"], names)
+    arriving = Legs(into["target"], into["source"], into["code"], names)
+    leaving = Legs(out["source"], out["target"], out["code"], names)
     passages = through_events(label, _count(files, "own"), arriving, leaving, wanted.types)
     weights, times = _weights_and_times(files.nodes.among("own"), files.edges, wanted)
     counts = passages.dropped | {OUTSIDE: -len(arriving.events) - len(leaving.events)}
@@ -160,12 +158,11 @@ def _times(table: Table, column: Column, time_format: str | None) -> Times:
 
 def _check_for_events(files: GraphFiles) -> None:
     """For a selection without relationships: raise if other nodes lie between the chosen ones."""
-    source, target, edges = files.source.sql, files.target.sql, files.edges.name
     between = files.nodes.select(
-        f"unnest({files.label_lists()})",
-        f"WHERE {files.key.sql} NOT IN (SELECT id FROM chosen) "
-        f"AND {files.key.sql} IN (SELECT {target} FROM {edges} JOIN chosen ON id = {source}) "
-        f"AND {files.key.sql} IN (SELECT {source} FROM {edges} JOIN chosen ON id = {target})",
+        "unnest(labels)",
+        "WHERE id NOT IN (SELECT id FROM chosen) "
+        f"AND id IN (SELECT target FROM {files.edges.name} JOIN chosen ON id = source) "
+        f"AND id IN (SELECT source FROM {files.edges.name} JOIN chosen ON id = target)",
     )
     if between:
         raise InputError(via_hint(Counter(label for (label,) in between).most_common(1)[0][0]))

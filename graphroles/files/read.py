@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..compute.progress import track
-from ..errors import InputError, OptionError
+from ..errors import InputError
+from ..graph.events import check_via
 from ..graph.graph import Graph
 from ..graph.window import Bound, Window, check_time_options
 from .attributes import read_attributes, read_properties
 from .choosing import choose_nodes
+from .formats import Paths
 from .graph_files import open_graph_files
 from .links import Wanted, read_links
-from .table import Frame
+from .options import FileOptions
+from .sources import Frame
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 def read_files(
-    edges: str | Path,
-    nodes: str | Path | None = None,
+    edges: Paths,
+    nodes: Paths | None = None,
     *,
     labels: Sequence[str] = (),
     types: Sequence[str] = (),
@@ -36,15 +38,20 @@ def read_files(
     attributes: Sequence[str] = (),
     text: Sequence[str] = (),
     properties: Sequence[str] = (),
-    source_column: str | None = None,
-    target_column: str | None = None,
-    id_column: str | None = None,
-    label_column: str | None = None,
-    type_column: str | None = None,
+    source_column: str | int | None = None,
+    target_column: str | int | None = None,
+    id_column: str | int | None = None,
+    label_column: str | int | None = None,
+    type_column: str | int | None = None,
+    source_label: str | None = None,
+    target_label: str | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
     threads: int | None = None,
     admit: Callable[[int, int], None] | None = None,
 ) -> Graph:
-    """Read an edge file and perhaps a node file: CSV, TSV, a whitespace list, gzip or Parquet.
+    """Read edge files and perhaps node files: CSV, TSV, whitespace lists, Parquet, or folders.
 
     Ids are text, as typed. Nodes come in the node file's order, or else sorted by id. `labels` and
     `types` select, and nodes with a label in `via` are events, read as relationships. `weight` and
@@ -52,29 +59,35 @@ def read_files(
     a window of time. The graph is undirected unless `directed` or `time` is given. `attributes`,
     `text` and `properties` name columns of the node file. `admit` is told the counts before the
     graph is built.
+
+    The `_column` keywords name columns, or give their positions from 1. `source_label` and
+    `target_label` keep apart two kinds of node that are numbered alike. `delimiter`, `header` and
+    `decimal` settle what a text file leaves open. The graph's `notes` say how the files were
+    understood, and its `dropped` counts every row that became no edge or node.
     """
     labels, types, via, attributes, text, properties = (
         [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
         for names in (labels, types, via, attributes, text, properties)
     )
-    if nodes is None and (asked := [*attributes, *text, *properties]):
-        raise InputError(f"{asked[0]!r} would be a column of the node file: give --nodes.")
-    if both := set(labels) & set(via):
-        raise OptionError(f"{min(both)} is given to both --label and --via. Choose one.")
+    check_via(labels, via)
     check_time_options(bool(time), since, until, time_format)
     directed = bool(time if directed is None else directed)
     wanted = Wanted(types, via, weight, time, time_format, Window.of(since, until), directed)
-    opening = open_graph_files(
-        edges,
-        nodes,
+    options = FileOptions(
         source_column=source_column,
         target_column=target_column,
         id_column=id_column,
         label_column=label_column,
         type_column=type_column,
-        threads=threads,
+        source_label=source_label,
+        target_label=target_label,
+        delimiter=delimiter,
+        header=header,
+        decimal=decimal,
     )
-    with track("Reading files"), opening as files:
+    with track("Reading files"), open_graph_files(edges, nodes, options, threads) as files:
+        if not files.lists_nodes and (asked := [*attributes, *text, *properties]):
+            raise InputError(f"{asked[0]!r} would be a column of the node file: give --nodes.")
         chosen = choose_nodes(files, labels, via)
         links = read_links(files, chosen, wanted, bool(attributes or text), admit)
         details: dict[str, Any] = {
@@ -84,7 +97,9 @@ def read_files(
             "attributes": read_attributes(files, chosen.ids, attributes, text),
             "properties": read_properties(files, properties),
             "property_names": tuple(column.name for column in files.node_properties),
+            "notes": tuple(files.edges.reading.notes),
         }
+        links["dropped"].update(files.edges.reading.skipped)
     return Graph.from_indices(chosen.ids, directed=directed, **links, **details)
 
 

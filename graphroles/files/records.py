@@ -21,19 +21,19 @@ def node_rows(files: GraphFiles, label: str | None) -> list[Rows]:
     """Also makes the table `places(id, place)`, which `relationship_rows` needs."""
     table, key = files.nodes, files.key
     problem = f"the id {{value}} is longer than {LONGEST_ID:,} bytes. Shorten it."
-    table.refuse(f"strlen({key.sql}) > {LONGEST_ID}", problem, key.sql)
+    table.refuse(f"strlen(id) > {LONGEST_ID}", problem, "id")
     if any(column.name == "id" for column in files.node_properties):
         raise InputError(
-            f"{table.path} has a column 'id', but its ids are in {key.header!r} and are stored "
+            f"{table} has a column 'id', but its ids are in {key.header!r} and are stored "
             "under that name. Rename the column."
         )
     values = _typed(table, files.node_properties)
     if key.name and key.name.casefold() not in ("id", "~id"):
-        values[key.name] = key.sql
+        values[key.name] = "id"
     place = "(row_number() OVER (ORDER BY row) - 1)::INT AS place"
-    files.sql.execute(f"CREATE TABLE places AS SELECT {key.sql} AS id, {place} FROM {table.name}")
-    listed = ", ".join([f"{key.sql} AS id", place, *_aliased(values)])
-    rows = f"SELECT {files.label_lists()} AS names, {listed} FROM {table.name}"
+    files.sql.execute(f"CREATE TABLE places AS SELECT id, {place} FROM {table.name}")
+    listed = ", ".join(["id", place, *_aliased(values)])
+    rows = f"SELECT labels AS names, {listed} FROM {table.name}"
     groups = list(_grouped(files, rows, "place", list(values)))
     # The commonest label, as Person in Person;Retired, is the likeliest to stay.
     counts = count_names(groups)

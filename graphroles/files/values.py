@@ -4,35 +4,35 @@ import re
 
 from ..graph.times import MISSING
 from .columns import SQL_TYPES, Column
-from .engine import literal
+from .engine import literal, matches
+from .numbers import number_text
 from .table import Table
 
 # Leading zeros and long runs of digits mark codes, which a number would spoil.
 WHOLE = r"-?(0|[1-9]\d{0,18})"
 DECIMAL = r"[-+]?((0|[1-9]\d*)\.\d*|\.\d+|0|[1-9]\d{0,14})([eE][-+]?\d{1,3})?"
-NUMBERS = rf"\[\s*({DECIMAL}\s*,\s*)*({DECIMAL})?\s*\]"
-TEXTS = r"""\[\s*(("[^"]*"|'[^']*')\s*,?\s*)*\]"""
-THOUSANDS = r"-?[1-9]\d{0,2}[.,]\d{3}"
-NUMBER_LIKE = r"[-+(]?[$€£]? ?\d[\d.,' ]*[ $€£%)]*"
+PATTERNS = {
+    "BIGINT": WHOLE,
+    "DOUBLE": f"{DECIMAL}|-?(?i:inf|infinity)",
+    "BOOLEAN": "(?i:true|false)",
+    "DOUBLE[]": rf"\[\s*({DECIMAL}\s*,\s*)*({DECIMAL})?\s*\]",
+    "VARCHAR[]": r"""\[\s*(("[^"]*"|'[^']*')\s*,?\s*)*\]""",
+}
+"""The types that an undeclared column may have, in the order in which they are tried."""
+NUMBER_LIKE = r"[-+(\x{2212}]?\p{Sc}?\pZ?-?\d[\d.,'\x{2019}\pZ]*[\pZ\p{Sc}%)]*"
+ZONED = r"'\d:\d\d[\d:.]*\s*([-+]\d|[A-Za-z])'"
 
 
-def typed(table: Table, column: Column) -> str:
+def typed(table: Table, column: Column, wanted_as_numbers: bool = False) -> str:
     """An SQL expression for the column, whose values Python and Neo4j can hold."""
-    if table.layout is None:
+    if not table.is_text:
         return f"{column.sql}::{_storable(table, column)}"
     if column.kind in SQL_TYPES:
-        return _declared(table, column, SQL_TYPES[column.kind])
-    cell = _number_text(table, column)
-    tests = {
-        "BIGINT": _matches(cell, WHOLE),
-        "DOUBLE": _matches(cell, f"{DECIMAL}|-?(?i:inf|infinity)"),
-        "BOOLEAN": f"lower({cell}) IN ('true', 'false')",
-        "DOUBLE[]": _matches(cell, NUMBERS),
-        "VARCHAR[]": _matches(cell, TEXTS),
-    }
+        return declared(table, column, SQL_TYPES[column.kind])
+    cell = number_text(table, column, wanted_as_numbers)
     if table.has(f"{cell} IS NOT NULL"):
-        for kind, test in tests.items():
-            fits = f"{test} AND try_cast({cell} AS {kind}) IS NOT NULL"
+        for kind, pattern in PATTERNS.items():
+            fits = f"{matches(cell, pattern)} AND try_cast({cell} AS {kind}) IS NOT NULL"
             if not table.has(f"{cell} IS NOT NULL AND NOT ({fits})"):
                 return f"{cell}::{kind}"
     return column.sql
@@ -40,12 +40,16 @@ def typed(table: Table, column: Column) -> str:
 
 def as_number(table: Table, column: Column) -> str:
     """An SQL expression for a column that must hold numbers."""
-    return _declared(table, column, "DOUBLE")
+    if not table.is_text and _storable(table, column) in ("BIGINT", "DOUBLE"):
+        return f"{column.sql}::DOUBLE"
+    return declared(table, column, "DOUBLE")
 
 
 def as_numbers(table: Table, columns: list[Column]) -> str:
     """An SQL expression for one list of numbers from several columns."""
     cells = f"[{', '.join(f'{column.sql}::VARCHAR' for column in columns)}]"
+    if table.reading.options.decimal == ",":
+        cells = f"list_transform({cells}, lambda cell: replace(replace(cell, '.', ''), ',', '.'))"
     odd = f"list_filter({cells}, lambda cell: try_cast(cell AS DOUBLE) IS NULL)"
     where = f"between {columns[0].header!r} and {columns[-1].header!r}"
     problem = f"{{value}} {where} isn't a number like 1234.5. Correct it, or narrow the range."
@@ -53,55 +57,53 @@ def as_numbers(table: Table, columns: list[Column]) -> str:
     return f"{cells}::DOUBLE[]"
 
 
-def check_not_mixed(table: Table, column: Column) -> None:
-    """A few odd cells would turn a column of numbers into thousands of categories."""
-    if table.layout is None or column.kind:
-        return
-    cell = _number_text(table, column)
-    if table.value(f"avg(({_matches(cell, NUMBER_LIKE)})::INT) > 0.5"):
-        remedy = f"Write it like 1234.5, or head the column {column.name}:string if it is text."
-        odd = f"{cell} IS NOT NULL AND try_cast({cell} AS DOUBLE) IS NULL"
-        table.refuse(odd, f"{column.name!r} holds numbers, but {{value}} isn't one. {remedy}", cell)
+def as_attribute(table: Table, column: Column) -> str:
+    """As `typed`, but a few odd cells don't turn numbers into thousands of categories."""
+    if not table.is_text or column.kind:
+        return typed(table, column)
+    cell = f"CASE WHEN lower({column.sql}) NOT IN {MISSING} THEN {column.sql} END"
+    if not table.value(f"avg({matches(cell, NUMBER_LIKE)}::INT) > 0.5"):
+        return typed(table, column)
+    number = number_text(table, column, wanted=True)
+    remedy = f"Write it like 1234.5, or head the column {column.name}:string if it is text."
+    problem = f"{column.name!r} holds numbers, but {{value}} isn't one. {remedy}"
+    table.refuse(f"{number} IS NOT NULL AND try_cast({number} AS DOUBLE) IS NULL", problem, cell)
+    return typed(table, column, wanted_as_numbers=True)
 
 
-def _declared(table: Table, column: Column, kind: str) -> str:
+def declared(table: Table, column: Column, kind: str) -> str:
+    """An SQL expression for a column whose cells must all be of one SQL type."""
     if kind == "VARCHAR":
         return f"string_split({column.sql}, ';')" if column.is_list else column.sql
-    cell = _number_text(table, column)
+    cell = (
+        f"(CASE WHEN lower({column.sql}::VARCHAR) NOT IN {MISSING} THEN {column.sql}::VARCHAR END)"
+    )
+    if kind in ("BIGINT", "DOUBLE") and not column.is_list:
+        cell = number_text(table, column, wanted=True)
+
+    def zoned(text: str) -> str:
+        if not (zone := column.option("timezone")):
+            return text
+        suffix = literal(zone if zone[0] in "+-" else f" {zone}")
+        local = f"coalesce(try_cast({text} AS TIMESTAMP)::VARCHAR || {suffix}, {text})"
+        return f"CASE WHEN regexp_matches({text}, {ZONED}) THEN {text} ELSE {local} END"
 
     def unfit(text: str) -> str:
-        rounded = f" OR NOT {_matches(text, '[-+]?[0-9]+([.]0*)?')}" if kind == "BIGINT" else ""
+        rounded = f" OR NOT {matches(text, '[-+]?[0-9]+([.]0*)?')}" if kind == "BIGINT" else ""
         return f"{text} IS NOT NULL AND (try_cast({text} AS {kind}) IS NULL{rounded})"
 
-    bad = unfit(cell)
     if column.is_list:
-        cell = f"string_split({cell}, ';')"
-        bad = f"len(list_filter({cell}, lambda part: {unfit('trim(part)')})) > 0"
-    wanted = "a number like 1234.5" if kind == "DOUBLE" else f"of the type {column.kind}"
+        cell = f"list_transform(string_split({cell}, ';'), lambda part: {zoned('trim(part)')})"
+        bad = f"len(list_filter({cell}, lambda part: {unfit('part')})) > 0"
+    else:
+        bad = unfit(cell := f"({zoned(cell)})")
+    wanted = (
+        "a number like 1234.5"
+        if kind == "DOUBLE"
+        else f"of the type {column.header.partition(':')[2]}"
+    )
     table.refuse(bad, f"{{value}} in {column.name!r} isn't {wanted}. Correct it.", column.sql)
     return f"{cell}::{kind}{'[]' * column.is_list}"
-
-
-def _number_text(table: Table, column: Column) -> str:
-    """A comma is a decimal one if nothing else is, and if it can't always separate thousands."""
-    text = f"{column.sql}::VARCHAR"
-    cell = f"(CASE WHEN lower({text}) NOT IN {MISSING} THEN {text} END)"
-    decimal = f"{_matches(cell, '-?[0-9]+,[0-9]+')} AND NOT {_matches(cell, THOUSANDS)}"
-    commas = table.has(f"contains({text}, ',') AND {decimal}")
-    if commas and not table.has(f"contains({text}, '.')"):
-        return f"replace({cell}, ',', '.')"
-    if table.layout and table.layout.delimiter == ";" and not column.kind:
-        _check_points(table, column)
-    return cell
-
-
-def _check_points(table: Table, column: Column) -> None:
-    """Spreadsheets that write semicolons also write a thousand as 1.000."""
-    cell = column.sql
-    grouped, small = _matches(cell, THOUSANDS), _matches(cell, r"-?\d{1,3}")
-    if table.value(f"bool_and({grouped} OR {small})"):
-        remedy = f"Write it like 1234, or like 1.234 under the header {column.name}:double."
-        table.refuse(grouped, f"{{value}} could be a decimal or thousands. {remedy}", cell)
 
 
 def _storable(table: Table, column: Column) -> str:
@@ -119,7 +121,3 @@ def _storable(table: Table, column: Column) -> str:
             return storable + "[]" * (base != kind)
     fits = base == kind == "UBIGINT" and not table.has(f"{column.sql} > {2**63 - 1}")
     return "BIGINT" if fits else "VARCHAR"
-
-
-def _matches(text: str, pattern: str) -> str:
-    return f"regexp_full_match({text}, {literal(pattern)})"

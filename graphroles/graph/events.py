@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compute.arrays import Array
-from ..errors import InputError, LimitError
+from ..errors import InputError, LimitError, OptionError
 
 MOST_PAIRS_PER_LEG = 50
 SMALL = 1_000_000
@@ -43,6 +43,11 @@ class Passages:
     dropped: dict[str, int]
 
 
+def check_via(labels: Collection[str], via: Collection[str]) -> None:
+    if both := set(labels) & set(via):
+        raise OptionError(f"{min(both)} is given to both --label and --via. Choose one.")
+
+
 def through_events(
     label: str, count: int, arriving: Legs, leaving: Legs, types: Collection[str]
 ) -> Passages:
@@ -70,7 +75,7 @@ def through_events(
 
 def _check_pairs(label: str, pairs: Array, arriving: int, leaving: int) -> None:
     if len(pairs) and not pairs.any():
-        lacking = "leads from one to" if arriving else "leads to one from"
+        lacking = "leads to one from" if leaving else "leads from one to"
         cause = f"no relationship {lacking}" if not arriving * leaving else "none lies between"
         raise InputError(
             f"--via {label} reads (a)-->(:{label})-->(b), but among those events {cause} "

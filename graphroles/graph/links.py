@@ -13,7 +13,7 @@ from ..compute.arrays import Array
 from ..errors import InputError
 from .events import Passages
 from .relationships import Relationships
-from .times import Times
+from .times import Times, mixed_times
 from .window import Window
 
 OUTSIDE = "relationships that leave the selection"
@@ -56,7 +56,7 @@ def edge_arguments(
     relationship without a time is kept. Both are counted, by type where there are several.
     """
     links, names = _joined(parts, bool(weight), bool(time))
-    dated = _dated(parts, time)
+    dated = _dated(parts)
     for name, values in (weight, links.weights), (time, links.times):
         if values is not None and len(values) and np.isnan(values).all():
             raise InputError(f"No selected relationship has a {name!r} value.")
@@ -101,18 +101,10 @@ def _joined(parts: Sequence[Links], weighted: bool, timed: bool) -> tuple[Relati
     return links, names
 
 
-def _dated(parts: Sequence[Links], time: str | None) -> bool:
-    kinds = {
-        part.times.dated: (part.type_names or [""])[0]
-        for part in parts
-        if part.times and not np.isnan(part.times.values).all()
-    }
-    if len(kinds) > 1:
-        raise InputError(
-            f"{time!r} is a date on some relationships ({kinds[True] or 'untyped'}) and a number "
-            f"on others ({kinds[False] or 'untyped'}). Store it in one way, or give the numbers' "
-            "unit with --time-format seconds or milliseconds."
-        )
+def _dated(parts: Sequence[Links]) -> bool:
+    timed = [part.times for part in parts if part.times and not np.isnan(part.times.values).all()]
+    if len(kinds := {times.dated for times in timed}) > 1:
+        raise mixed_times()
     return True in kinds
 
 

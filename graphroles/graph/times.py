@@ -50,6 +50,13 @@ def check_time_format(time_format: str | None) -> None:
         )
 
 
+def mixed_times() -> InputError:
+    return InputError(
+        "Some times are dates and others are numbers. Store them in one way, or give the numbers' "
+        "unit with --time-format seconds or milliseconds."
+    )
+
+
 def times_of_numbers(numbers: Array, time_format: str | None, describe: Describe) -> Times:
     """Numbers stay as they are, unless the format gives their unit or all are like 20240131."""
     if len(infinite := np.flatnonzero(np.isinf(numbers))):
@@ -59,12 +66,13 @@ def times_of_numbers(numbers: Array, time_format: str | None, describe: Describe
         return Times((numbers - at_1970) * seconds, True)
     known = numbers[~np.isnan(numbers)]
     like_days = len(known) and known.min() >= 1900_01_01 and known.max() <= 2100_12_31
-    if time_format or (like_days and (known % 1 == 0).all()):
+    has_pattern = "%" in (time_format or "")
+    if has_pattern or (like_days and (known % 1 == 0).all()):
         texts = [None if x != x else f"{x:.0f}" for x in numbers.tolist()]
         try:
             return Times(_seconds(texts, time_format, describe), True)
         except InputError:
-            if time_format:
+            if has_pattern:
                 raise
     return Times(numbers, False)
 

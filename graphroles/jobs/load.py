@@ -10,6 +10,7 @@ from ..database.connection import Database
 from ..database.load import Loaded, load_rows
 from ..errors import OptionError
 from ..files.graph_files import open_graph_files
+from ..files.options import FileOptions
 from ..files.records import node_rows, relationship_rows
 
 if TYPE_CHECKING:
@@ -32,9 +33,9 @@ def load_files(
     `type`. `columns` are the keywords of `read_files` that name columns, as in `source_column`.
     """
     db = Database.of(driver, database)
-    with track("Reading files"), open_graph_files(edges, nodes, **columns) as files:
+    with track("Reading files"), open_graph_files(edges, nodes, FileOptions(**columns)) as files:
         groups, kinds = node_rows(files, label), relationship_rows(files, type)
-        if type and files.type and not files.edges.has(f"{files.type.sql} IS NULL"):
+        if type and files.type and not files.edges.has("type IS NULL"):
             raise OptionError(
                 f"Every row of {edges} has its type in {files.type.header!r}. "
                 "Leave --type out, or rename that column."

@@ -16,15 +16,6 @@ from graphroles import GraphRolesError, InputError, LimitError, read_files
 CLEAN = {("1", "2"), ("2", "3"), ("3", "10")}
 
 
-@pytest.fixture
-def save(tmp_path):
-    def write(content, name="edges.csv"):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return write
-
-
 def pairs(graph):
     return set(zip(graph.ids[graph.sources], graph.ids[graph.indices], strict=True))
 
@@ -86,7 +77,7 @@ REFUSED = {
     ",2\n2,3\n3,4\n": "line 1: 'source' is empty",
     "1 2\n2 3 4 5\n3 4\n": "line 2: it has more cells",
     "1,2,3\n2,3,4\n3,4\n": "line 3: it has fewer cells",
-    "a,b\nb,c\nb,c,d\nc,e,f\n": "line 2: it looks like data",
+    "a,b\nb,c\nb,c,d\nc,e,f\n": "line 1: it looks like data",
     'source,target,note\n1,2,ok\n2,3,"open\n3,4,lost\n': "line 3: a quote opens",
     'title\nsource,target,note\n1,2,"a" b\n': "line 3: its quotes don't pair up",
     'source,target\n1,"2\n2,3"\n': "line 2: the id .* runs over several lines",
@@ -94,11 +85,10 @@ REFUSED = {
     "when,payer,payee\n1,2,3\n": "Can't tell source and target.*--source-column",
     "a,b,from,to\n1,2,2020-01-01,2021-01-01\n": "hold dates",
     "source,target\n1,2\n#2,3\n": "line 3: '#2' could be an id or a comment",
-    ":START_ID(A),:END_ID(B)\n1,2\n2,3\n": "line 3: '2' is an id in both",
     "source,target,x,x\n1,2,3,4\n": "several columns named 'x'",
     "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n2 3 1\n": "Matrix Market",
     '<?xml version="1.0"?>\n<graphml>\n<node id="1"/>\n': "GraphML.*read_graphml",
-    "graph [\n  node [\n    id 0\n": "GML format",
+    "graph [\n  node [\n    id 0\n": "but GML",
     "*Vertices 2\n*Edges\n1 2\n": "Pajek",
     "0 1 1 0\n1 0 0 0\n1 0 0 1\n0 0 1 0\n": "could be an adjacency matrix",
     "1\n2\n": "An edge needs a source and a target",

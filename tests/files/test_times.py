@@ -8,8 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphroles import GraphRolesError, InputError, LimitError, read_files
-from graphroles.files.read import read_frames
+from graphroles import GraphRolesError, InputError, LimitError, read_files, read_frames
 from graphroles.graph.events import Legs, through_events
 from graphroles.graph.window import Window, storable
 
@@ -193,6 +192,7 @@ def test_events_are_read_as_relationships(bank):
     assert graph.dropped == {
         "parallel edges (merged)": 1,
         "missing times (kept)": 1,
+        "nodes with other labels": 1,
         "relationships that leave the selection": 2,
         "Tx events without a selected node at both ends": 1,
         "Tx events with several ends (read once for each pair)": 1,

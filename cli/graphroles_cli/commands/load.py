@@ -9,13 +9,13 @@ import click
 import graphroles
 
 from ..connection import Server, connection_options
-from ..reading import FILES_ONLY
+from ..reading import FILE_FORM
 from ..terminal import output_options, say, table
 
 
 def column_options(command: Callable[..., None]) -> Callable[..., None]:
-    for name in reversed([name for name in FILES_ONLY if name.endswith("_column")]):
-        command = FILES_ONLY[name](command)
+    for option in reversed(FILE_FORM.values()):
+        command = option(command)
     return command
 
 
