@@ -80,6 +80,7 @@ def open_graph_files(
         files = _as_graph(options, edge_parts, node_parts)
         if not files.nodes.has("true"):
             raise InputError(f"{files.nodes} has a header but no rows.")
+        ids.hint_at_twins(files.nodes)
         _check_kinds(files.nodes, "unnest(labels)", "labels")
         _check_kinds(files.edges, "type", "types")
         yield files

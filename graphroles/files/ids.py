@@ -109,6 +109,21 @@ def hint_at_spaces(part: EdgePart) -> None:
             )
 
 
+def hint_at_twins(nodes: Table) -> None:
+    """Ids are kept as typed, so two may differ where nobody can see it."""
+    visible = r"regexp_replace(nfc_normalize(id), '[\p{Cc}\p{Cf}]', '', 'g')"
+    shown = rf"regexp_replace({visible}, '\pZ+', ' ', 'g')"
+    odd = r"regexp_matches(id, '[^ -~]|  ')"
+    where = (
+        f"WHERE CASE WHEN {odd} THEN {shown} != id END AND {shown} IN (SELECT id FROM {nodes.name})"
+    )
+    if found := nodes.select(f"id, {shown}", f"{where} LIMIT 1"):
+        nodes.reading.notes.append(
+            f"In {nodes}: the ids {found[0][0]!a} and {found[0][1]!a} look alike, but are two "
+            "nodes. If they are one, spell them alike."
+        )
+
+
 def check_unvouched_ends(part: EdgePart) -> None:
     """With no node file to vouch for the ids, catch what would otherwise pass for one."""
     table, source, target = part.table, part.source, part.target

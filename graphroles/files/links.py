@@ -47,11 +47,11 @@ def read_links(
     typed_rows = f"{code} AS code"
     direct = files.numbered_edges("chosen", "chosen", [typed_rows])
     codes = [place for place, name in enumerate(names) if name in wanted.types]
-    where = f"WHERE code IN {codes}" if wanted.types else ""
-    sql.execute(f"CREATE TABLE links AS FROM ({direct}) {where}")
-    total, inside, used = (
-        _count(files, rows) for rows in (files.edges.name, f"({direct})", "links")
-    )
+    sql.execute(f"CREATE TABLE links AS {direct}")
+    total, inside = _count(files, files.edges.name), _count(files, "links")
+    if wanted.types:
+        sql.execute(f"DELETE FROM links WHERE code NOT IN {codes}")
+    used = _count(files, "links")
     if admit:
         admit(len(chosen.ids), used + _count(files, "events"))
     dropped = Counter({"relationships of other types": inside - used, OUTSIDE: total - inside})
@@ -84,8 +84,8 @@ def _count(files: GraphFiles, rows: str) -> int:
 
 
 def _direct_links(files: GraphFiles, wanted: Wanted, names: list[str]) -> list[Links]:
-    measured = wanted.weight or wanted.time or files.has_directions
-    order = "ORDER BY row" if measured else ""  # sums of parallel weights must repeat
+    with_values = wanted.weight or wanted.time or files.has_directions
+    order = "ORDER BY row" if with_values else ""  # as the values come
     found = files.sql.execute(f"SELECT source, target, code FROM links {order}").fetchnumpy()
     rows = files.edges.among("links")
     if wanted.via and names == [""]:

@@ -110,11 +110,11 @@ def _fill(table: Table, copy: Path, layout: Layout, widest: int) -> None:
     rows = (
         _words(copy, len(cells)) if spaced else _cells(copy, layout.delimiter, len(cells), widest)
     )
-    filled = f"row = 0 OR coalesce({', '.join([*cells, 'spare'])}) IS NOT NULL"
     # This optimiser takes time in the square of the number of columns.
     table.sql.execute("SET disabled_optimizers = 'common_subexpressions'")
-    table.sql.execute(f"CREATE TABLE {table.name} AS FROM ({rows}) WHERE {filled}")
+    table.sql.execute(f"CREATE TABLE {table.name} AS {rows}")
     table.sql.execute("RESET disabled_optimizers")
+    table.skip(f"row > 0 AND {' AND '.join(f'{cell} IS NULL' for cell in [*cells, 'spare'])}")
     last = table.value("max(row)") or 0
     if not table.has(f"row = {last} AND c0 = {literal(END)}"):
         raise table.error(last, "a quote opens here or in a comment below. Close it.")

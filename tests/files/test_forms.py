@@ -235,6 +235,12 @@ def test_types_that_differ_only_in_case_get_a_note(save):
     assert "'PAID' and 'Paid' differ only in case" in graph.notes[-1]
 
 
+@pytest.mark.parametrize("twin", ["Zoë\u00a0Lee", "Zoe\u0308 Lee", "Zoë Lee\u200b"])
+def test_ids_that_look_alike_get_a_note(save, twin):
+    graph = read(save(f"source,target\nZoë Lee,b\n{twin},b\n"))
+    assert graph.node_count == 3 and "look alike, but are two nodes" in graph.notes[-1]
+
+
 def test_several_files_in_several_forms(save, tmp_path):
     pd.DataFrame({"src": [3], "dst": [4], "AMOUNT": [7.5]}).to_parquet(tmp_path / "c.parquet")
     files = [
