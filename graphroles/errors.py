@@ -26,6 +26,10 @@ class DatabaseError(GraphRolesError):
     """A database that can't be reached, read or safely written."""
 
 
+class RefusedWriteError(DatabaseError):
+    """A write that would wipe or scramble earlier results, and so was not made."""
+
+
 class LimitError(GraphRolesError):
     """A job too large for this machine or for the chosen method."""
 

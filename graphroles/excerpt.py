@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from .compute.arrays import Array
-from .roles.records import Role
+from .roles.role import Role
 
 MAP_POINTS = 2000
 OUTLIERS = 20

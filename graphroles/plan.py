@@ -1,9 +1,9 @@
-"""The main job: a graph in, vectors and explained roles out."""
+"""Embedding in memory: a graph in, vectors and explained roles out."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from .compute.arrays import Array
 from .compute.progress import timed
 from .compute.run import Run, usable_cores
 from .compute.threads import single_threaded_libraries
-from .embedding.memory import LIBRARIES, peak_memory, require_memory, working_memory
+from .embedding.memory import needed_memory, require_memory, working_memory
 from .embedding.running import compute_embedding
 from .errors import MOST_SUGGESTED, InputError, OptionError, PluginError, suggest
 from .graph.graph import Graph, require_graph
@@ -21,10 +21,11 @@ from .methods.method import DEFAULT_METHOD, Method
 from .methods.options import whole_number
 from .methods.recipe import Recipe, resolve
 from .methods.stages import WalkEncoder
+from .models.likeness import unlikeness
 from .models.model import Model
 from .models.probe import recipe_of
 from .result import Result
-from .roles.records import Previous
+from .roles.lineage import Membership
 
 MAX_DIMENSIONS = 4096  # the widest vector that Neo4j can index
 MAX_ROLES = 1000
@@ -33,12 +34,15 @@ MAX_SEED = 2**32 - 1
 
 @dataclass(frozen=True)
 class Plan:
-    """The choices for a run, checked before any data is read."""
+    """The choices for a run, checked before any data is read. `of` takes those of `embed`."""
 
     recipe: Recipe
     run: Run
     roles: int | str | None
     model: Model | None
+    force: bool = False
+    """Whether to apply the model to a graph that is unlike its own."""
+    model_file: Path | None = None
 
     @classmethod
     def of(
@@ -52,8 +56,10 @@ class Plan:
         preset: str | None = None,
         model: Model | str | Path | None = None,
         scheduler: str | None = None,
+        force: bool = False,
         **options: Any,
     ) -> Plan:
+        file = Path(model) if isinstance(model, str | Path) else None
         if model is not None:
             model = model if isinstance(model, Model) else Model.load(model)
             _refuse_changes(model, method, dimensions, preset, options)
@@ -75,44 +81,45 @@ class Plan:
             usable_cores() if threads is None else whole_number("threads", threads, 1, 1024),
             _connect(scheduler, recipe),
         )
-        return cls(recipe, run, None if roles == "none" else roles, model)
+        return cls(recipe, run, None if roles == "none" else roles, model, force, file)
 
     def admit(self, nodes: int, edges: int) -> None:
         """Refuse, from the counts alone, a graph that this job can't finish."""
-        needed = peak_memory(self.recipe, self.run, nodes, edges) - LIBRARIES
-        require_memory(needed, nodes, edges)
+        require_memory(needed_memory(self.recipe, self.run, nodes, edges), nodes, edges)
 
     def execute(
-        self, graph: Graph, write_label: str | None = None, previous: Previous | None = None
+        self, graph: Graph, write_label: str | None = None, start: Membership | None = None
     ) -> Result:
+        """The graph's vectors and roles. `start` has the earlier roles of the nodes to embed."""
         require_graph(graph)
-        notes = self._notes(graph)
-        graph, nodes = self._oriented(graph), _labelled(graph, write_label)
+        seen, nodes = self._as_seen(graph), labelled(graph, write_label)
         if self.recipe.needs_attributes and not graph.attributes:
             raise InputError(
                 f"{self.recipe.method.name} needs node attributes: give --attribute or --text."
                 + usable_attributes(graph.property_names)
             )
-        counts = graph.node_count, graph.edge_count
+        counts = seen.node_count, seen.edge_count
         require_memory(working_memory(self.recipe, self.run, *counts), *counts)
         seconds: dict[str, float] = {}
         with single_threaded_libraries():
             fitted = self.model.states if self.model else None
-            embedding = compute_embedding(graph, nodes, self.recipe, self.run, seconds, fitted)
-            result = Result(graph, nodes, embedding, self.recipe, self.run, self.roles, write_label)
-            result.applied, result.seconds, result.notes = self.model, seconds, notes
+            embedding = compute_embedding(seen, nodes, self.recipe, self.run, seconds, fitted)
+            chosen = self.recipe, self.run, self.roles, write_label, self.model
+            result = Result(graph, seen, nodes, embedding, *chosen)
             if self.model is None:
                 _refuse_collapse(result)
-            if self.roles is not None:
-                from .roles.assign import assign_roles
+        if self.roles is not None:
+            with timed(seconds, "roles", "Finding roles"):
+                result = result.continuing(start)
+        notes = [*self._notes(graph), *self._model_notes(result), *self._count_notes(result)]
+        return replace(result, seconds=seconds, notes=notes)
 
-                with timed(seconds, "roles", "Finding roles"):
-                    result.assignment = assign_roles(result, previous)
-        if isinstance(self.roles, int) and (found := len(result.profiles)) < self.roles:
-            notes.append(f"The nodes fall into only {found} distinct roles, not {self.roles}.")
-        return result
-
-    def _oriented(self, graph: Graph) -> Graph:
+    def _as_seen(self, graph: Graph) -> Graph:
+        """The graph without what the method would misread."""
+        if self._drops_negatives(graph):
+            links = graph.relationships
+            codes = [graph.type_names.index(name) for name in graph.negative_types]
+            graph = graph.with_relationships(links.where(~np.isin(np.asarray(links.types), codes)))
         wanted = not graph.direction_optional or self.recipe.method.follows_direction
         if self.model:
             wanted = self.model.settings["directed"]
@@ -120,14 +127,44 @@ class Plan:
                 raise InputError("The model was fitted on a directed graph. Read this one as such.")
         return graph if wanted and "direction" in self.recipe.uses else graph.undirected()
 
+    def _drops_negatives(self, graph: Graph) -> bool:
+        """A method that weighs links but can't tell their types would take distrust for trust."""
+        return bool(graph.negative_types) and self.recipe.uses & {"weights", "types"} == {"weights"}
+
+    def _model_notes(self, result: Result) -> list[str]:
+        """Raises if the graph is far outside the model's, unless forced."""
+        if self.model is None:
+            return []
+        notes = []
+        if self.model.probe is None:
+            notes.append(f"This model can't check that {result.method} is as it was when fitted.")
+        scores = result.outlier_scores if self.roles == "auto" and self.model.centres else None
+        if why := unlikeness(self.model.levels, result.subject.measures, result.nodes, scores):
+            unlike = f"This graph is unlike the one that the model was fitted on: {why}."
+            if not self.force:
+                raise InputError(f"{unlike} Check the selection and the units, or use --force.")
+            notes.append(unlike)
+        return notes
+
+    def _count_notes(self, result: Result) -> list[str]:
+        found = len(result.profiles)
+        if not isinstance(self.roles, int) or found == self.roles:
+            return []
+        if found > self.roles:
+            return [f"No role mixes kinds of node, so there are {found} roles, not {self.roles}."]
+        return [f"The nodes fall into only {found} distinct roles, not {self.roles}."]
+
     def _notes(self, graph: Graph) -> list[str]:
         given = {
             "direction": graph.directed and not graph.direction_optional,
             "weights": graph.weights is not None,
+            "times": graph.unmerged is not None and graph.unmerged.times is not None,
             "attributes": bool(graph.attributes),
         }
         name, used = self.recipe.method.name, self.recipe.uses
         ignored = [what for what in given if given[what] and what not in used]
+        if self._drops_negatives(graph):
+            ignored.append("relationships of negative weight")
         features, walks = self.recipe.features, self.recipe.walks
         if features and walks and walks.needs is None:
             ignored.append(f"the features {features.name} with the walks {walks.name}")
@@ -136,42 +173,6 @@ class Plan:
         if not (repeats or self.model):
             notes.append(f"{encoder.name} gives other vectors on each run, but for --threads 1.")
         return notes
-
-
-def embed(
-    graph: Graph,
-    method: Method | str | None = None,
-    *,
-    dimensions: int | None = None,
-    roles: int | str | None = "auto",
-    seed: int = 0,
-    threads: int | None = None,
-    preset: str | None = None,
-    model: Model | str | Path | None = None,
-    write_label: str | None = None,
-    previous: Result | None = None,
-    scheduler: str | None = None,
-    **options: Any,
-) -> Result:
-    """Embed every node, cluster the vectors into roles, and explain each role.
-
-    `method` defaults to signature, or to the method of `model`. `roles` is "auto", a number, or
-    None to skip clustering. Further keywords are the method's options, and `features`, `walks` or
-    `encoder` to swap a stage. `write_label` keeps only that label's nodes, with the whole graph as
-    their context. `previous` is an earlier result, whose role numbers and names are kept.
-    """
-    job = Plan.of(
-        method,
-        dimensions=dimensions,
-        roles=roles,
-        seed=seed,
-        threads=threads,
-        preset=preset,
-        model=model,
-        scheduler=scheduler,
-        **options,
-    )
-    return job.execute(graph, write_label, previous.carried_to(graph) if previous else None)
 
 
 def _connect(scheduler: str | None, recipe: Recipe) -> Any:
@@ -194,7 +195,8 @@ def _refuse_changes(
         )
 
 
-def _labelled(graph: Graph, label: str | None) -> Array:
+def labelled(graph: Graph, label: str | None) -> Array:
+    """The nodes that have the label, or all."""
     if label is None:
         return np.arange(graph.node_count)
     if not len(nodes := np.flatnonzero(graph.has_label(label))):

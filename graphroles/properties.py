@@ -24,8 +24,28 @@ def readable(name: str) -> str:
     return name if name.isascii() and name.isidentifier() else quote(name)
 
 
+DEFAULT_PREDICTION_PREFIX = "predicted"
+VECTORS = ("embedding",)
+ROLES = ("role", "role_name", "outlier_score", "previous_role")
+PREDICTION = ("score", "class", "reasons")
+"""The columns that are written together. Each is stored as `<prefix>_<column>`."""
+
+
+def property_name(prefix: str, column: str) -> str:
+    return f"{prefix}_{column}"
+
+
+def check_prefix(prefix: str) -> None:
+    quote(prefix)
+    if prefix.endswith("_previous"):
+        raise OptionError(
+            f"{prefix}_role belongs to the prefix {prefix.removesuffix('_previous')!r}. "
+            "Choose a prefix that doesn't end in _previous."
+        )
+
+
 class Properties(NamedTuple):
-    """The node properties of one prefix."""
+    """The node properties in which `embed` keeps one prefix."""
 
     embedding: str
     role: str
@@ -36,10 +56,5 @@ class Properties(NamedTuple):
 
     @classmethod
     def of(cls, prefix: str) -> Properties:
-        quote(prefix)
-        if prefix.endswith("_previous"):
-            raise OptionError(
-                f"{prefix}_role belongs to the prefix {prefix.removesuffix('_previous')!r}. "
-                "Choose a prefix that doesn't end in _previous."
-            )
-        return cls(*(f"{prefix}_{suffix}" for suffix in cls._fields))
+        check_prefix(prefix)
+        return cls(*(property_name(prefix, column) for column in cls._fields))

@@ -8,6 +8,7 @@ import numpy as np
 from neo4j.exceptions import DriverError, Neo4jError
 
 from graphroles import embed, read_neo4j, write_neo4j
+from graphroles.database.leases import open_guard
 from graphroles.local.server import _has_ended
 from graphroles.properties import quote
 
@@ -31,9 +32,9 @@ def compute(db, roles=2, dimensions=None, **selection):
     return embed(read_neo4j(db, **selection), "degree", roles=roles, dimensions=dimensions)
 
 
-def run_once(db, roles=2, prefix="p", index=False, **choices):
-    result = compute(db, roles, **choices)
-    return result, write_neo4j(db, result, prefix=prefix, index=index)
+def run_once(db, roles=2, prefix="p", index=False, force=False, **choices):
+    done = write_neo4j(db, compute(db, roles, **choices), prefix=prefix, index=index, force=force)
+    return done.result, done
 
 
 def stored(db, key="id"):
@@ -76,8 +77,12 @@ def locked(db, name):
             tx.commit()
 
 
+def guard_of(graph):
+    return open_guard(graph.origin.lease)
+
+
 def end_guard(db, result):
-    ids = [found for (found,) in db.read(GUARDS, token=result.graph.origin.guard.token)]
+    ids = [found for (found,) in db.read(GUARDS, token=guard_of(result.graph).token)]
     assert db.write("TERMINATE TRANSACTIONS $ids", ids=ids)
 
 

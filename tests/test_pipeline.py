@@ -125,8 +125,8 @@ def test_damaged_and_newer_models_are_refused(graph, tmp_path):
         path.write_bytes(damaged)
         with pytest.raises(InputError, match="damaged or not a model"):
             Model.load(path)
-    np.savez(tmp_path / "newer.npz", header=json.dumps({"format": 2}))
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+    np.savez(tmp_path / "newer.npz", header=json.dumps({"format": 3}))
+    with pytest.raises(InputError, match=r"format 3.*Upgrade"):
         Model.load(tmp_path / "newer.npz")
     with pytest.raises(InputError, match="No such file"):
         Model.load(tmp_path / "absent")
@@ -135,7 +135,7 @@ def test_damaged_and_newer_models_are_refused(graph, tmp_path):
 def test_a_sample_is_not_charged_for_as_if_it_were_the_graph():
     job = Plan.of("struc2vec")
     vectors = 10_000_000 * 128 * 4
-    assert vectors < memory.peak_memory(job.recipe, job.run, 10_000_000, 50_000_000) < 3 * vectors
+    assert vectors < memory.needed_memory(job.recipe, job.run, 10_000_000, 50_000_000) < 3 * vectors
 
 
 def test_a_containers_limit_counts(graph, tmp_path, monkeypatch):

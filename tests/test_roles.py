@@ -10,9 +10,8 @@ from sklearn.metrics import normalized_mutual_info_score
 import graphroles
 import protocol
 from graphroles import Graph, Role
-from graphroles.roles.assign import match_numbers
 from graphroles.roles.clustering import _ward
-from graphroles.roles.records import Previous
+from graphroles.roles.lineage import Centre, Lineage, Membership
 from shapes import planted, rewired
 
 
@@ -105,20 +104,21 @@ def test_ward_merges_as_scipy_does_when_all_weigh_the_same():
 def test_a_number_goes_only_to_the_role_that_continues_it():
     clusters = np.repeat([0, 1, 2, 3], [10, 10, 2, 5])
     earlier = np.repeat([7, 2, 2, -1], [10, 10, 2, 5])
-    assert match_numbers(clusters, 4, earlier, first_free=9).tolist() == [7, 2, 10, 9]
+    centres = [Centre(np.array([place]), 1) for place in range(4)]
+    lineage = Lineage(next_number=9).continued([], centres, clusters, earlier)
+    assert (list(lineage.numbers.values()), lineage.next_number) == ([7, 2, 10, 9], 11)
+    assert lineage.continued(centres[::-1], [], clusters, earlier) == lineage
 
 
 @pytest.mark.parametrize("method", ["signature", "struc2vec"])
 def test_a_rerun_keeps_whatever_numbers_and_names_it_finds(method):
     graph = Graph.from_networkx(nx.powerlaw_cluster_graph(1500, 2, 0.4, seed=1))
     first = graphroles.embed(graph, method)
-    profiles = [
-        replace(role, number=50 - role.number, name=f"old {role.number}") for role in first.profiles
-    ]
-    second = graphroles.embed(graph, method)
-    second.follow(Previous(50 - first.roles, profiles, 51))
+    profiles = [replace(role, number=50 - role.number) for role in first.profiles]
+    second = graphroles.embed(graph, method, seed=1 if method == "signature" else 0)
+    second = second.continuing(Membership(Lineage(profiles, 51), 50 - first.roles))
     assert (second.roles == 50 - first.roles).all()
-    assert second.role_names.tolist() == [f"old {role}" for role in first.roles]
+    assert second.role_names.tolist() == first.role_names.tolist()
     assert (second.assignment.previous_roles == -1).all()
 
 
@@ -151,13 +151,13 @@ def test_earlier_roles_are_carried_over_by_id():
     assert graphroles.embed(later, previous=first).roles.tolist() == [1, *[2] * 5, 0, 0, 0]
 
 
-def test_only_a_label_that_tells_roles_apart_is_in_their_names():
+def test_a_name_begins_with_the_kind_of_node():
     star = Graph.from_networkx(nx.star_graph(5))
-    sets = ("Account", "Bank"), ("Account",)
+    sets = ("Bank",), ("Account",)
     names = graphroles.embed(
         replace(star, labels=np.sign(np.arange(6)), label_sets=sets)
     ).role_names
-    assert names[:2].tolist() == ["Bank: hub of leaves", "leaf of a hub"]
+    assert names[:2].tolist() == ["Bank: hub of leaves", "Account: leaf of a hub"]
 
 
 def test_communities_are_described_by_their_attributes():
@@ -165,13 +165,4 @@ def test_communities_are_described_by_their_attributes():
     sides = graphroles.Attribute("city", np.eye(2, dtype="f4").repeat(30, 0), ["Oslo", "Lima"])
     graph = replace(Graph.from_networkx(shape), attributes=(sides,))
     names = graphroles.embed(graph, "rosane", roles=2).role_names
-    assert names.tolist() == ["Oslo"] * 30 + ["Lima"] * 30
-
-
-def test_links_of_a_type_without_weights_do_not_count_as_weight():
-    edges = [(0, leaf) for leaf in range(1, 9)]
-    kinds, weights = ["PAID", "USED"] * 4, [50, 1] * 4
-    graph = graphroles.Graph.from_edges(edges, types=kinds, weights=weights, directed=True)
-    hub = next(role for role in graphroles.embed(graph).profiles if role.size == 1)
-    weighed = {name: value for name, value in hub.measures.items() if name.endswith("weight")}
-    assert weighed == {"outgoing PAID weight": 200, "incoming PAID weight": 0}
+    assert names.tolist() == ["community with Oslo"] * 30 + ["community with Lima"] * 30

@@ -1,30 +1,21 @@
-"""The command as a process of its own, which a short job spends mostly on starting and ending."""
+"""The command as a process of its own."""
 
-import atexit
 import gc
-import os
+import signal
 import sys
+
+from .main import main
 
 
 def run() -> None:
     # Imports make a million objects that stay. Our garbage, such as batches, is young.
     gc.set_threshold(700, 10, 1000)
-    code = 1
-
-    @atexit.register  # before any library's, so that it runs last
-    def leave() -> None:
-        """Taking the libraries apart, object by object, would take up to a second more."""
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(code)
-
-    from .main import main
-
+    # Unwinding removes temporary files and ends transactions, as on Ctrl-C.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         main(prog_name="graphroles")
-    except SystemExit as stop:
-        code = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
-        raise
+    finally:
+        gc.freeze()  # spares the interpreter a last search for garbage among those objects
 
 
 if __name__ == "__main__":

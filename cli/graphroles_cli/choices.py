@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from graphroles.errors import OptionError
+import graphroles
+from graphroles import OptionError
 
 OPTIONS = {
     "method": click.option("--method", help="See `graphroles methods`. [default: signature]"),
@@ -29,21 +30,19 @@ OPTIONS = {
 
 
 def method_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the method's options, check them, and pass them on as `job`."""
+    """Add the method's options, check them, and pass them on as `plan`."""
 
     @wraps(command)
     def wrapped(**others: Any) -> Any:
-        from graphroles.plan import Plan
-
         chosen = {name: others.pop(name) for name in OPTIONS}
         settings = parse_settings(chosen.pop("settings"))
-        for name in settings.keys() & chosen.keys():
+        if name := min(settings.keys() & {*chosen, "force"}, default=None):
             raise OptionError(f"{name} has a flag of its own: use --{name}, not --set.")
         if ":" in (chosen["method"] or ""):
             raise OptionError("Only evaluate takes NAME:option=value. Use --set option=value.")
         roles = chosen["roles"].lower()
         chosen["roles"] = int(roles) if roles.isdecimal() else roles
-        return command(job=Plan.of(**chosen, **settings), **others)
+        return command(plan=graphroles.Plan.of(**chosen, **settings), **others)
 
     for option in reversed(OPTIONS.values()):
         wrapped = option(wrapped)

@@ -12,9 +12,9 @@ from typing import Any
 
 import click
 
-from graphroles.database import Database
-from graphroles.database.connection import LoginError
-from graphroles.errors import InputError
+import graphroles
+from graphroles import Database, DatabaseError, InputError
+from graphroles.database.connection import Login, LoginError
 
 from .terminal import remark
 
@@ -32,8 +32,6 @@ class Server:
 
     def settings(self) -> dict[str, str]:
         """The `NEO4J_*` values: options first, then the file, then the environment."""
-        from graphroles.local.server import LocalServer
-
         chosen = {
             "NEO4J_URI": self.uri,
             "NEO4J_USERNAME": self.user,
@@ -43,8 +41,15 @@ class Server:
         if "NEO4J_URI" in found and "NEO4J_PASSWORD" in found:
             return found
         # The local server's password goes to it alone, and no other server's goes to it.
-        if (local := LocalServer()).running and found.get("NEO4J_URI", local.uri) == local.uri:
+        if (local := graphroles.LocalServer()).running and found.get(
+            "NEO4J_URI", local.uri
+        ) == local.uri:
             return local.environment | _given(chosen)
+        if "NEO4J_URI" not in found and local.died:
+            raise DatabaseError(
+                f"The local Neo4j has died: see {local.log}. Run graphroles db start, or name "
+                "another server with --uri."
+            )
         return {"NEO4J_URI": USUAL_URI} | found
 
     @contextmanager
@@ -58,9 +63,11 @@ class Server:
         except LoginError:
             if password is not None:
                 raise
-            db = Database.connect(uri, user, _ask_password(uri, user), name)
+            db = Database.connect(
+                uri, user, _ask_password(Login(uri, user, None).address, user), name
+            )
         with db:
-            remark(f"Using the database {db.name} at {uri}")
+            remark(f"Using the database {db.title} at {Login(uri, user, None).address}")
             yield db
 
     def _file(self) -> dict[str, str | None]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from graphroles.errors import GraphRolesError
+from graphroles import GraphRolesError
 
 COMMANDS = {
     "demo": "Try it all on a generated payments graph in a local Neo4j.",
@@ -15,6 +15,7 @@ COMMANDS = {
     "similar": "List the look-alikes of a node.",
     "report": "Write an HTML report of the roles.",
     "evaluate": "Compare methods on a known label.",
+    "measures": "Write the named measures of every node to a file.",
     "methods": "List methods and stages, or show one's options.",
     "load": "Load edge and node files into Neo4j.",
     "drop": "Remove what a run wrote, and nothing else.",

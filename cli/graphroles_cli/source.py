@@ -2,51 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import wraps
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import click
 
 import graphroles
 
 from .connection import Server, connection_options
 from .reading import DATABASE_ONLY, FILES_ONLY, SHARED
-
-if TYPE_CHECKING:
-    from graphroles.database import Database
-
-
-@dataclass(frozen=True)
-class Source:
-    server: Server
-    choices: dict[str, Any]
-    """The reader's arguments."""
-
-    @property
-    def edges(self) -> str | None:
-        return self.choices.get("edges")
-
-    def refuse_as_output(self, path: str) -> None:
-        for part in ("edges", "nodes"):
-            if part in self.choices and Path(self.choices[part]).resolve() == Path(path).resolve():
-                raise graphroles.OptionError(f"{path} is the --{part} file. Write to another.")
-
-    @contextmanager
-    def open(
-        self,
-        properties: Sequence[str] = (),
-        admit: Callable[[int, int], None] | None = None,
-        threads: int | None = None,
-    ) -> Iterator[tuple[graphroles.Graph, Database | None]]:
-        """The graph, and the database that it came from, if any."""
-        choices: dict[str, Any] = self.choices | {"properties": properties, "admit": admit}
-        if self.edges:
-            yield graphroles.read_files(**choices, threads=threads), None
-            return
-        with self.server.connect() as db:
-            yield graphroles.read_neo4j(db, **choices), db
 
 
 def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -62,11 +28,21 @@ def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
             raise graphroles.OptionError(
                 "--edges works without a database. Use `load` to fill one."
             )
-        for name in given.keys() & (DATABASE_ONLY if from_files else FILES_ONLY):
+        if misplaced := given.keys() & (DATABASE_ONLY if from_files else FILES_ONLY):
             rule = "is for a database, not for" if from_files else "goes with"
-            raise graphroles.OptionError(f"--{name.replace('_', '-')} {rule} --edges.")
-        return command(source=Source(server, given), **others)
+            raise graphroles.OptionError(f"{flag_of(min(misplaced))} {rule} --edges.")
+        if from_files:
+            return command(source=graphroles.Source.files(**given), **others)
+        with ExitStack() as opened:
+            source = graphroles.Source(lambda: opened.enter_context(server.connect()), given)
+            return command(source=source, **others)
 
     for option in reversed(options.values()):
         wrapped = option(wrapped)
     return connection_options(wrapped)
+
+
+def flag_of(name: str) -> str:
+    """How the running command spells the option that is passed as `name`."""
+    options = click.get_current_context().command.params
+    return next(option.opts[0] for option in options if option.name == name)

@@ -2,86 +2,61 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .terminal import remark, say, table
+import graphroles
 
-if TYPE_CHECKING:
-    from graphroles import Result
-    from graphroles.database.write import Written
+from .terminal import remark, say, say_counts, table
+from .writing import say_written
 
 
-def summarise(result: Result, written: Written | None, files: list[str]) -> dict[str, Any]:
-    """Print the summary, and return it for `--json`."""
-    graph = result.graph
+def say_read(graph: graphroles.Graph) -> dict[str, Any]:
+    """Print what was read and how, and return that for `--json`."""
     missing = {each.name: each.missing for each in graph.attributes if each.missing}
+    kind, keys = "directed" if graph.directed else "undirected", getattr(graph.origin, "keys", [])
+    for note in graph.notes:
+        say(note)
+    say(f"Read {graph.node_count:,} nodes and {graph.edge_count:,} {kind} edges.")
+    if keys:
+        say(f"Nodes are named by {', '.join(map(str, keys))}.")
+    say_counts("Dropped or filled in", graph.dropped)
+    say_counts("Nodes without a value", missing)
+    counts = {"nodes": graph.node_count, "edges": graph.edge_count, "keys": list(map(str, keys))}
+    return counts | {"dropped": dict(graph.dropped), "missing": missing, "read_as": graph.notes}
+
+
+def remark_unnamed(graph: graphroles.Graph, nodes: graphroles.Array) -> bool:
+    """Whether some of the nodes go by their element ids, which the user is then told."""
+    if graph.origin is None or graph.origin.key_of[nodes].min() >= 0:
+        return False
+    rivals = ", ".join(map(str, graph.origin.passed_over))
+    which = f" Several properties are unique: {rivals}." if rivals else ""
+    remark(f"Note: nodes without a key go by element id.{which} --key Label.property names them.")
+    return True
+
+
+def summarise(embedded: graphroles.Embedded) -> dict[str, Any]:
+    """Print the summary, and return it for `--json`."""
+    result, written = embedded.result, embedded.written
     moved = int((result.assignment.previous_roles >= 0).sum()) if result.assignment else 0
     for note in result.notes:
         remark(f"Note: {note}")
-    unnamed = graph.origin is not None and graph.origin.key_of[result.nodes].min() < 0
-    if unnamed:
-        remark("Note: nodes without a key go by element id. --key Label.property names them.")
-    kind = "directed" if graph.directed else "undirected"
-    say(f"Read {graph.node_count:,} nodes and {graph.edge_count:,} {kind} edges.")
-    _say_counts("Dropped or filled in", graph.dropped)
-    _say_counts("Nodes without a value", missing)
-    found = f", {len(result.profiles)} roles" if result.assignment else ""
+    shown = 1 if remark_unnamed(result.graph, result.nodes) else 3
+    read = say_read(result.graph)
+    groups = f", {len(result.profiles)} {result.settings['finds']}" if result.assignment else ""
     changed = f"; {moved:,} nodes changed role" if moved else ""
-    say(f"{result.method}: {result.dimensions} dimensions{found}{changed}.")
+    say(f"{result.method}: {result.dimensions} dimensions{groups}{changed}.")
     if result.assignment:
         say()
         rows = (
-            (
-                role.number,
-                f"{role.size:,}",
-                role.name,
-                ", ".join(map(str, role.typical[: 1 if unnamed else 3])),
-            )
+            (role.number, f"{role.size:,}", role.name, ", ".join(map(str, role.typical[:shown])))
             for role in result.profiles
         )
         table(["role", "nodes", "name", "typical"], rows, right=["role", "nodes"])
         say()
-    if written:
-        say(f"Wrote {written.prefix}_* to {written.written:,} nodes.")
-        skipped = {
-            "vanished since the read": written.vanished,
-            "left the selection": written.cleared,
-        }
-        _say_counts("Nodes without values", skipped)
-        if written.indexes:
-            say(f"Vector indexes: {', '.join(written.indexes)}.")
-    if files:
-        say(f"Wrote {' and '.join(files)}.")
-    elif not written:
-        say("Wrote nothing. --output keeps the result in a file.")
-    say("Seconds: " + ", ".join(f"{stage} {time:.1f}" for stage, time in result.seconds.items()))
+    kept = say_written(written, embedded.files, result.seconds)
     if written:
         say()
-        say(f"Try: {_example(result, written.prefix)}")
-    return {
-        "nodes": graph.node_count,
-        "edges": graph.edge_count,
-        "dropped": dict(graph.dropped),
-        "missing": missing,
-        **result.settings,
-        "roles": [role.to_json() for role in result.profiles],
-        "moved": moved,
-        "files": files,
-        "seconds": result.seconds,
-        "notes": result.notes,
-    }
-
-
-def _say_counts(heading: str, counts: Any) -> None:
-    if parts := [f"{what} {count:,}" for what, count in counts.items() if count]:
-        say(f"{heading}: {', '.join(parts)}.")
-
-
-def _example(result: Result, prefix: str) -> str:
-    from graphroles.properties import Properties, readable
-
-    names = Properties(*map(readable, Properties.of(prefix)))
-    match = f"MATCH (n) WHERE n.{names.run} IS NOT NULL"
-    if result.assignment is None:
-        return f"{match} RETURN n.{names.embedding} LIMIT 5"
-    return f"{match} RETURN n.{names.role_name} AS role, count(*) AS nodes ORDER BY nodes DESC"
+        say(f"Try: {embedded.example_query}")
+    roles = [role.to_json() for role in result.profiles]
+    return read | result.settings | kept | {"roles": roles, "moved": moved, "notes": result.notes}

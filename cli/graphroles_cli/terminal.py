@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from time import monotonic
@@ -14,8 +14,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from graphroles.compute.progress import Advance, shown_by
+from graphroles import shown_by
 
+Advance = Callable[[int], None]
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 LOGGED_AFTER_SECONDS = 1.0
 
@@ -29,6 +30,12 @@ def say(line: object = "") -> None:
     """A line of the result. `--json` and `--quiet` silence it."""
     if not (_flag("as_json") or _flag("quiet")):
         click.echo(printable(line))
+
+
+def say_counts(heading: str, counts: Mapping[str, int]) -> None:
+    """A line of those counts that aren't zero, if there are any."""
+    if parts := [f"{what} {count:,}" for what, count in counts.items() if count]:
+        say(f"{heading}: {', '.join(parts)}.")
 
 
 def remark(line: object) -> None:

@@ -33,6 +33,15 @@ class Groups:
         of_node[order] = np.cumsum(opens, dtype=np.int32) - 1
         return cls(order[opens], of_node, np.diff(np.r_[np.flatnonzero(opens), len(keys)]))
 
+    def within(self, nodes: Array) -> Groups:
+        """The groups of some nodes, which are numbered anew from 0."""
+        if len(nodes) == len(self.of_node):
+            return self
+        _, leaders, of_node, sizes = np.unique(
+            self.of_node[nodes], return_index=True, return_inverse=True, return_counts=True
+        )
+        return Groups(leaders, of_node, sizes)
+
     def largest(self, values: Array) -> Array:
         """Each group's largest value: members can differ in what their rows don't record."""
         largest: Array = values[self.leaders]

@@ -2,120 +2,19 @@
 
 from __future__ import annotations
 
-import json
-import secrets
-import shlex
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
 
 from ..errors import DatabaseError
-from ..properties import RUN_STAMP
-from ..roles.records import Role
 from .connection import Database
 from .cypher import writing
-from .selection import Key, Selection
+from .record import DamagedRecordError, StoredRun
 
 if TYPE_CHECKING:
     from neo4j import Transaction
 
 T = TypeVar("T")
-
-FORMAT = 1
-AS_JSON = ("selection", "settings", "profiles", "keys", "baseline")
-
-
-class DamagedRecordError(DatabaseError):
-    """A bookkeeping node that was edited."""
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """The last run that finished, kept while later ones have not."""
-
-    run: str
-    profiles: list[Role]
-    attempts: list[str]
-    """The unfinished runs since, each of which started from its roles."""
-
-
-@dataclass(frozen=True)
-class StoredRun:
-    prefix: str
-    run: str
-    format: int = FORMAT
-    finished: bool = False
-    selection: Selection = field(default_factory=Selection)
-    settings: dict[str, Any] = field(default_factory=dict)
-    """`Result.settings`. Empty while the prefix is being dropped."""
-    profiles: list[Role] = field(default_factory=list)
-    next_number: int = 0
-    node_count: int = 0
-    labels: list[str] = field(default_factory=list)
-    """Every written node has one of these. Empty if some have no label."""
-    keys: list[Key] = field(default_factory=list)
-    given_keys: list[str] = field(default_factory=list)
-    """The `key` that `read_neo4j` was given."""
-    indexes: list[str] = field(default_factory=list)
-    """The vector indexes that we created."""
-    baseline: Baseline | None = None
-
-    @property
-    def began(self) -> datetime:
-        return datetime.fromisoformat(self.run.removeprefix(RUN_STAMP).partition("-")[0])
-
-    @property
-    def flags(self) -> str:
-        """What tells `embed` to continue this run's roles, as it is typed in a shell."""
-        chosen = self.selection
-        values = {
-            "method": [self.settings["method"]],
-            "prefix": [self.prefix] if self.prefix != self.settings["method"] else [],
-            "label": chosen.labels,
-            "type": chosen.types,
-            "query": [chosen.query],
-            "weight": [chosen.weight],
-            "attribute": chosen.attributes,
-            "text": chosen.text,
-            "write-label": [self.settings["write_label"]],
-            "key": self.given_keys,
-        }
-        words = [word for flag in values for x in values[flag] if x for word in (f"--{flag}", x)]
-        if chosen.directed is not None:
-            words.append("--directed" if chosen.directed else "--undirected")
-        return shlex.join(words)
-
-    def to_properties(self) -> dict[str, Any]:
-        fields = asdict(self)
-        return fields | {name: json.dumps(fields[name], default=str) for name in AS_JSON}
-
-    @classmethod
-    def from_properties(cls, stored: dict[str, Any]) -> StoredRun:
-        prefix, version = stored.get("prefix"), stored.get("format")
-        if isinstance(version, int) and version > FORMAT:
-            raise DatabaseError(
-                f"The prefix {prefix!r} was written by a newer graphroles (format {version}, "
-                f"not {FORMAT}). Upgrade, or use another --prefix."
-            )
-        try:
-            found = {name: stored[name] for name in cls.__dataclass_fields__}
-            found |= {name: json.loads(stored[name]) for name in AS_JSON}
-            for part in filter(None, (found, found["baseline"])):
-                part["profiles"] = list(map(Role.from_json, part["profiles"]))
-            found["selection"] = Selection(**found["selection"])
-            found["keys"] = [Key(*key) for key in found["keys"]]
-            found["baseline"] = found["baseline"] and Baseline(**found["baseline"])
-            return cls(**found)
-        except (AttributeError, KeyError, TypeError, ValueError):
-            raise DamagedRecordError(
-                f"The bookkeeping node of the prefix {prefix!r} is damaged. "
-                "Run embed with --overwrite, or drop the prefix."
-            ) from None
-
-
-def new_run_id() -> str:
-    return f"{RUN_STAMP}{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}"
 
 
 def stored_prefixes(db: Database) -> list[str]:

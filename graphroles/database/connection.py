@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -44,18 +45,23 @@ class Login:
     user: str
     password: str | None = field(repr=False)
 
+    @property
+    def address(self) -> str:
+        """The URI as it may be printed."""
+        return re.split("[?;#]", self.uri)[0]
+
     def open(self) -> Driver:
         from neo4j import GraphDatabase
         from neo4j.exceptions import ConfigurationError
 
-        if "@" in self.uri:
+        if re.search(r"@|[?&;#].*(pass|pwd|secret|token|auth)", self.uri, re.IGNORECASE):
             raise OptionError("The address must hold no password. Put it in NEO4J_PASSWORD.")
         auth = None if self.password is None else (self.user, self.password)
         if self.uri.startswith(("bolt", "neo4j")):
             with suppress(ConfigurationError, ValueError):
                 return GraphDatabase.driver(self.uri, auth=auth, telemetry_disabled=True)
         raise OptionError(
-            f"{self.uri!r} is not a Neo4j address. Write it as in bolt://localhost:7687 "
+            f"{self.address!r} is not a Neo4j address. Write it as in bolt://localhost:7687 "
             "or neo4j+s://host."
         )
 
@@ -66,7 +72,7 @@ class Database:
 
     driver: Driver = field(repr=False)
     name: str | None = None
-    """None is the user's home database."""
+    """As it was given: an alias may lead to a database of another name. None is the home one."""
     login: Login | None = None
 
     @classmethod
@@ -77,10 +83,11 @@ class Database:
         login = Login(uri, user, password)
         db = cls(login.open(), name, login)
         try:
-            return cls(db.driver, db.identify()["name"], login)
+            db.identify()
         except BaseException:
             db.close()
             raise
+        return db
 
     @classmethod
     def of(cls, driver: Driver | Database, name: str | None = None) -> Database:
@@ -91,6 +98,11 @@ class Database:
         if not isinstance(driver, Driver):
             raise OptionError(f"Expected a neo4j.Driver, not {type(driver).__name__}.")
         return cls(driver, name)
+
+    @property
+    def title(self) -> str:
+        """What to call it in a message."""
+        return self.name or str(self.identify()["name"])
 
     def close(self) -> None:
         self.driver.close()
@@ -161,7 +173,7 @@ class Database:
     def _explained(self, error: Exception) -> DatabaseError:
         code = getattr(error, "code", None) or ""
         said = (getattr(error, "message", None) or str(error)).strip().split("\n")[0].rstrip(".")
-        server = f"Neo4j at {self.login.uri}" if self.login else "Neo4j"
+        server = f"Neo4j at {self.login.address}" if self.login else "Neo4j"
         if code.endswith(("Unauthorized", "AuthenticationRateLimit", "CredentialsExpired")):
             return LoginError(
                 f"{server} refused the login: {said}. Check NEO4J_USERNAME and NEO4J_PASSWORD."

@@ -9,13 +9,15 @@ import numpy as np
 
 from ..compute.arrays import Array
 from ..errors import OptionError, suggest
-from ..properties import Properties
+from ..properties import PREDICTION, ROLES, VECTORS, Properties
 from . import tuning
 from .batches import in_batches
-from .bookkeeping import Claim, StoredRun, load_record, new_run_id, stored_prefixes
+from .bookkeeping import Claim, load_record, stored_prefixes
 from .connection import Database
 from .cypher import writing
 from .indexes import drop_indexes, vector_indexes
+from .record import StoredRun, new_run_id
+from .stored import count_other_runs
 
 if TYPE_CHECKING:
     from neo4j import Driver
@@ -28,30 +30,36 @@ class Dropped:
     indexes: list[str]
 
 
-def drop_prefix(driver: Driver | Database, prefix: str) -> Dropped:
-    """Remove a prefix's properties from the nodes that we wrote, its indexes and its record."""
+def drop(driver: Driver | Database, prefix: str) -> Dropped:
+    """Remove the properties that runs wrote under a prefix, their indexes and their record."""
     db, names, run = Database.of(driver), Properties.of(prefix), new_run_id()
     db.identify()
     known = stored_prefixes(db)
-    if prefix not in known and not db.read(writing.stale_ids(names), run=run, limit=1)[0][0]:
+    if prefix not in known and not count_other_runs(db, prefix):
         raise OptionError(f"The database holds no prefix {prefix!r}. {suggest(prefix, known)}")
     earlier = load_record(db, prefix, damaged_is_absent=True)
-    ours = earlier.indexes if earlier else []
+    ours, columns = (earlier.indexes, earlier.columns) if earlier else ([], {})
     indexes = [index.name for index in vector_indexes(db, names) if index.name in ours]
-    claim = Claim.take(db, StoredRun(prefix, run, indexes=indexes), earlier)
+    claim = Claim.take(db, StoredRun(prefix, run, columns=columns, indexes=indexes), earlier)
     drop_indexes(db, indexes)
-    nodes = remove_other_runs(claim)
+    nodes = remove_other_runs(claim, columns)
     db.write(writing.DELETE_RECORD, prefix=prefix, run=run)
     return Dropped(prefix, nodes, indexes)
 
 
-def remove_other_runs(claim: Claim) -> int:
-    """Clear every node that another run of the prefix wrote, and count them."""
-    names, removed = Properties.of(claim.prefix), 0
-    find, clear = writing.stale_ids(names), writing.remove_stale(names)
+def known_columns(columns: dict[str, list[str]]) -> list[str]:
+    """All that a run of the prefix may have written."""
+    return sorted({*VECTORS, *ROLES, *PREDICTION}.union(*columns.values()))
+
+
+def remove_other_runs(claim: Claim, columns: dict[str, list[str]]) -> int:
+    """Clear what other runs of the prefix wrote, by their `columns`, and count the nodes."""
+    find = writing.stale_ids(claim.prefix)
+    clear, removed = writing.remove_stale(claim.prefix, known_columns(columns)), 0
 
     def remove(ids: Array) -> int:
-        return int(claim.write(lambda tx: tx.run(clear, ids=ids, run=claim.run).value()[0]))
+        parameters = {"ids": ids, "run": claim.run, "columns": columns}
+        return int(claim.write(lambda tx: tx.run(clear, parameters).value()[0]))
 
     while True:
         ids = np.sort(claim.db.read(find, run=claim.run, limit=tuning.IDS_PER_SCAN)[0][0])

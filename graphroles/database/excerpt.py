@@ -23,11 +23,12 @@ from ..excerpt import (
     quotas,
 )
 from ..properties import Properties
-from ..roles.records import Role
+from ..roles.role import Role
 from .batches import in_batches
-from .bookkeeping import StoredRun, load_record
+from .bookkeeping import load_record
 from .connection import Database
 from .cypher import asking
+from .record import StoredRun
 from .stored import stored_run
 
 if TYPE_CHECKING:

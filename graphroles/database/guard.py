@@ -6,10 +6,13 @@ ours lasts, an id that was read means the same node or none. It holds no locks.
 
 from __future__ import annotations
 
+import math
 import secrets
 import threading
+import time
 import weakref
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from . import tuning
@@ -21,31 +24,43 @@ if TYPE_CHECKING:
 
 
 class Guard:
-    """Ends when it is released, when nothing refers to it any more, or with its connection."""
+    """Ends when it is released, when nothing refers to it any more, or with its connection.
 
-    def __init__(self, db: Database) -> None:
-        self.token = secrets.token_hex(16)
-        self._held = _Held(db, self.token)
+    With `idle_seconds`, it also ends once it has been out of use for that long.
+    """
+
+    def __init__(self, db: Database, idle_seconds: float = math.inf) -> None:
+        self.db, self.token, self.began = db, secrets.token_hex(16), time.monotonic()
+        self._held = _Held(db, self.token, idle_seconds)
         self.release = weakref.finalize(self, self._held.end)
         self.release.atexit = False
 
-    def __getstate__(self) -> dict[str, str]:
-        """Other processes look the transaction up by its token."""
-        return {"token": self.token}
-
     @property
     def holds(self) -> bool:
-        return hasattr(self, "_held") and self._held.ping()
+        return self._held.ping()
 
-    def is_seen_by(self, tx: Transaction) -> bool:
-        return bool(tx.run(common.GUARD_IS_OPEN, token=self.token).values())
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        self._held.users.append(self.token)
+        try:
+            yield
+        finally:
+            self._held.last_use = time.monotonic()
+            self._held.users.pop()
+
+
+def is_open(token: str, tx: Transaction) -> bool:
+    """Whether the guard with this token is open on the server of `tx`. Works in any process."""
+    return bool(tx.run(common.GUARD_IS_OPEN, token=token).values())
 
 
 class _Held:
-    def __init__(self, db: Database, token: str) -> None:
+    def __init__(self, db: Database, token: str, idle_seconds: float) -> None:
         from neo4j.exceptions import DriverError, Neo4jError
 
         self.lock, self.ended = threading.Lock(), threading.Event()
+        self.users: list[str] = []
+        self.idle_seconds, self.last_use = idle_seconds, time.monotonic()
         with db.explaining():
             try:
                 self._begin(db, token, write=True)  # in a cluster, the writer hands out the ids
@@ -77,6 +92,7 @@ class _Held:
     def _beat(self) -> None:
         """Firewalls and load balancers cut connections that stay silent."""
         while not self.ended.wait(tuning.HEARTBEAT_SECONDS) and self.ping():
-            pass
+            if not self.users and time.monotonic() - self.last_use > self.idle_seconds:
+                self.ended.set()
         with self.lock, suppress(Exception):
             self.opened.close()

@@ -45,6 +45,8 @@ class IndexPlan(NamedTuple):
     ) -> IndexPlan:
         """`labels` want an index, and so does any label that has one of `ours`."""
         existing = vector_indexes(db, names)
+        if not width:  # no vectors are written
+            return cls([each.name for each in existing if each.name in ours], {}, [], [])
         misfits = [index for index in existing if not index.fits(width)]
         for index in misfits:
             if index.name not in ours:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,13 +23,33 @@ def parse_keys(texts: Sequence[str], labels: Sequence[str]) -> list[Key]:
     return sorted(keys, key=lambda key: key.label is None)
 
 
-def constrained_keys(db: Database, labels: Sequence[str]) -> list[Key]:
-    """A node takes the first that it has: those of `labels` lead, and `id` before other names."""
+def unique_properties(db: Database, labels: Sequence[str]) -> list[Key]:
+    """Those under a constraint: the ones of `labels` first, and `id` before other names."""
     try:
         keys = [Key(*row) for row in db.read(common.UNIQUE_PROPERTIES)]
     except DeniedError:
         return []
-    return sorted(keys, key=lambda key: (key.label not in labels, key.property != "id", key))
+    return sorted(set(keys), key=lambda key: (key.label not in labels, key.property != "id", key))
+
+
+def rival_keys(unique: Sequence[Key], label_sets: Iterable[Sequence[str | None]]) -> list[Key]:
+    """The keys that aren't a node's only candidate, but for `id`. Such a one may be a secret."""
+    rivals = set()
+    for labels in label_sets:
+        candidates = [key for key in unique if key.label in labels]
+        if len({key.property for key in candidates}) > 1:
+            rivals |= {key for key in candidates if key.property != "id"}
+    return sorted(rivals)
+
+
+def default_keys(unique: Sequence[Key]) -> list[Key]:
+    """For each label, its `id` or its only unique property. A node takes the first that it has."""
+    rivals = rival_keys(unique, [[key.label] for key in unique])
+    return [key for key in unique if key not in rivals]
+
+
+def constrained_keys(db: Database, labels: Sequence[str]) -> list[Key]:
+    return default_keys(unique_properties(db, labels))
 
 
 def node_names(keys: Sequence[Key], key_of: Array, values: Array) -> Array:
@@ -44,8 +64,8 @@ def node_names(keys: Sequence[Key], key_of: Array, values: Array) -> Array:
     if not len(_repeated(names)):
         return names
     names = as_column([qualified(keys, *pair) for pair in zip(key_of, names.tolist(), strict=True)])
-    for row in _repeated(names)[:1]:
-        key = keys[key_of[row]]
+    if len(repeated := _repeated(names)):
+        key = keys[key_of[row := repeated[0]]]
         remedy = "" if key.label else ", or one for each label as in --key Label.property"
         raise InputError(
             f"The key {key} is not unique: several nodes have the value "

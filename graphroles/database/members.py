@@ -13,11 +13,11 @@ from ..compute.arrays import Array
 from ..errors import InputError, OptionError
 from ..methods.options import whole_number
 from ..properties import Properties
-from .bookkeeping import StoredRun
 from .connection import Database
 from .cypher import asking, common
 from .nodes import read_nodes, read_properties
 from .read import check_names
+from .record import StoredRun
 from .selection import Key, as_names
 from .stored import stored_run
 

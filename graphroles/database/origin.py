@@ -9,24 +9,18 @@ from ..compute.arrays import Array
 from ..errors import DatabaseError, InputError
 from .connection import Database
 from .cypher import common, writing
-from .guard import Guard
 from .selection import Key, Selection
 
 if TYPE_CHECKING:
-    from neo4j import Transaction
-
     from ..graph.graph import Graph
 
 
-class GuardLostError(DatabaseError):
-    """Ids may have passed to other nodes."""
-
-
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Origin:
-    """A node with a key is known by its id and key together. The guard vouches for the others."""
+    """A node with a key is known by its id and key together. A guard vouches for the others."""
 
-    database: str
+    database: str | None
+    """As the user named it. None is the home database."""
     store: str
     selection: Selection
     given_keys: tuple[str, ...]
@@ -37,8 +31,10 @@ class Origin:
     """For each node, an index into `keys`, or -1."""
     values: Array | None
     """Each node's value of its key. None if no node has one."""
-    guard: Guard | None
-    """None if every node has a key."""
+    lease: str | None
+    """Names the guard. None if every node has a key."""
+    passed_over: tuple[Key, ...] = ()
+    """Unique properties that name no node, since there were several to choose from."""
 
     @property
     def same_node(self) -> str:
@@ -49,17 +45,6 @@ class Origin:
         if self.values is None:
             return {"ids": self.ids[nodes]}
         return {"ids": self.ids[nodes], "key_of": self.key_of[nodes], "keys": self.values[nodes]}
-
-    def vouch(self, tx: Transaction | None = None) -> None:
-        """Call after statements have found their nodes, and before what they did counts.
-
-        With `tx`, this works from any process, and proves that the guard is on the same server.
-        """
-        if self.guard and not (self.guard.is_seen_by(tx) if tx else self.guard.holds):
-            raise GuardLostError(
-                "The connection broke and the graph has changed, so nodes without a key can't be "
-                "told from newer ones. Run again; --key or a uniqueness constraint avoids this."
-            )
 
 
 def origin_of(graph: Graph, driver: Any) -> tuple[Origin, Database]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -17,8 +18,8 @@ from ..properties import RUN_LABEL
 from .connection import Database
 from .cypher import common, reading
 from .edges import Chunk, count_relationships, query_columns, read_edges, read_query
-from .guard import Guard
-from .keys import constrained_keys, node_names, parse_keys
+from .keys import default_keys, node_names, parse_keys, rival_keys, unique_properties
+from .leases import end_lease, in_use, open_guard, take_lease
 from .nodes import Nodes, candidate_ids, property_names, read_nodes, read_properties
 from .origin import Origin
 from .selection import Key, Selection, as_names
@@ -55,25 +56,40 @@ def read_neo4j(
     name properties for methods to use, and `properties` some to keep as they are. `admit` is
     called with the numbers of nodes and relationships before they are read, and may raise.
 
-    If some node has no key, an idle transaction stays open for as long as the graph and the driver
-    live, which keeps the server from reusing ids until the result is written.
+    If some node has no key, an idle transaction keeps the server from reusing ids. It ends when the
+    result is written, or when the graph has been left alone for two minutes.
     """
     db = Database.of(driver, database)
     chosen = as_names(labels), as_names(types), query, weight, directed
     selection = Selection(*chosen, as_names(attributes), as_names(text))
+    return _read_guarded(db, selection, as_names(key), as_names(properties), admit)
+
+
+def read_again(db: Database, origin: Origin) -> Graph:
+    """The graph that `origin` describes, as it is now."""
+    return _read_guarded(db, origin.selection, origin.given_keys, (), None)
+
+
+def _read_guarded(
+    db: Database,
+    selection: Selection,
+    keys: tuple[str, ...],
+    properties: Sequence[str],
+    admit: Admit | None,
+) -> Graph:
     store = db.identify()
-    db = Database.of(db, store["name"])
     for _ in range(ATTEMPTS):
-        guard = Guard(db)
+        lease = take_lease(db)
         try:
-            graph = _read(db, store, selection, as_names(key), as_names(properties), admit, guard)
+            with in_use(lease):
+                graph = _read(db, store, selection, keys, properties, admit, lease)
         except BaseException:
-            guard.release()
+            end_lease(lease)
             raise
         # Without the guard, one id may have meant two nodes in the course of the read.
-        undisturbed = guard.holds
-        if not (undisturbed and graph.origin.guard):
-            guard.release()
+        undisturbed = open_guard(lease) is not None
+        if not (undisturbed and graph.origin.lease):
+            end_lease(lease)
         if undisturbed:
             return graph
         db.read(common.STORE)  # waits for a server that is coming back
@@ -87,7 +103,7 @@ def _read(
     given_keys: tuple[str, ...],
     properties: Sequence[str],
     admit: Admit | None,
-    guard: Guard,
+    lease: str,
 ) -> Graph:
     known = [label for label in db.read(common.LABELS)[0][0] if label != RUN_LABEL]
     check_names("label", selection.labels, known)
@@ -96,16 +112,21 @@ def _read(
     wanted = [*selection.attributes, *selection.text, *properties, *(k.property for k in given)]
     wanted += [selection.weight] if selection.weight else []
     check_names("property", wanted, db.read(common.PROPERTY_KEYS)[0][0])
-    keys = list(dict.fromkeys(given + constrained_keys(db, selection.labels)))
+    unique = unique_properties(db, selection.labels)
+    keys = list(dict.fromkeys(given + default_keys(unique)))
 
     fetch = _by_pattern if selection.query is None else _by_query
     nodes, chunks = fetch(db, selection, keys, admit)
+    rivals = [key for key in rival_keys(unique, nodes.label_sets) if key not in given]
+    if set(rivals) & set(keys):  # of two labels that some nodes have both of
+        keys = [key for key in keys if key not in rivals]
+        nodes = read_nodes(db, nodes.ids, (), keys, "Reading nodes")
     _check_keys(nodes, given)
     ids = node_names(keys, nodes.key_of, nodes.values)
     edges = _edge_arrays(nodes, chunks, selection)
     used = np.unique(nodes.key_of[nodes.key_of >= 0])
     origin = Origin(
-        store["name"],
+        db.name,
         store["id"],
         selection,
         given_keys,
@@ -113,8 +134,10 @@ def _read(
         keys=[keys[place] for place in used],
         key_of=np.where(nodes.key_of < 0, -1, np.searchsorted(used, nodes.key_of)).astype(np.int16),
         values=nodes.values if len(used) else None,
-        guard=guard if nodes.key_of.min() < 0 else None,
+        lease=lease if nodes.key_of.min() < 0 else None,
+        passed_over=tuple(rivals),
     )
+    weakref.finalize(origin, end_lease, lease).atexit = False
     return Graph.from_indices(
         ids,
         **edges,
@@ -137,7 +160,7 @@ def _by_pattern(
         count, low, high = db.read(reading.node_extent(selection.labels))[0]
         relationships = count_relationships(db, selection)
     if not count:
-        raise InputError(f"The database {db.name} has no nodes. Add some with: graphroles load")
+        raise InputError(f"The database {db.title} has no nodes. Add some with: graphroles load")
     if selection.types and not relationships:
         _require_attributes(selection)
     if admit:

@@ -19,7 +19,6 @@ from ..errors import InputError
 from ..methods.options import whole_number
 from ..properties import Properties
 from .batches import in_parts
-from .bookkeeping import StoredRun
 from .connection import Database
 from .cypher import asking, common
 from .indexes import vector_indexes
@@ -27,6 +26,7 @@ from .keys import constrained_keys, parse_keys
 from .members import MOST_LISTED, StoredNode, describe, known_properties, with_links
 from .nodes import read_nodes
 from .read import check_names
+from .record import StoredRun
 from .selection import Key, as_names
 from .stored import stored_run
 

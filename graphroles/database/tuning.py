@@ -22,3 +22,6 @@ RETRY_SECONDS = 90.0
 """Long enough for a server to restart."""
 HEARTBEAT_SECONDS = 5.0
 """A server that is shutting down waits for the guard, which learns of it at its next beat."""
+GUARD_SHARED_SECONDS = 60.0
+GUARD_IDLE_SECONDS = 120.0
+"""While a guard is open, the whole database reuses no space."""

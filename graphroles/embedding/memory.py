@@ -43,9 +43,9 @@ def working_memory(recipe: Recipe, run: Run, nodes: int, edges: int) -> float:
     return stages + nodes * (120 + 4 * width * held_here)
 
 
-def peak_memory(recipe: Recipe, run: Run, nodes: int, edges: int) -> float:
-    """The bytes that a whole process takes to read, embed and write."""
-    return LIBRARIES + nodes * 100 + edges * 50 + working_memory(recipe, run, nodes, edges)
+def needed_memory(recipe: Recipe, run: Run, nodes: int, edges: int) -> float:
+    """The bytes that reading, embedding and writing take, beyond the `LIBRARIES`."""
+    return nodes * 100 + edges * 50 + working_memory(recipe, run, nodes, edges)
 
 
 def require_memory(needed: float, nodes: int, edges: int) -> None:

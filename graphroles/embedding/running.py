@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -20,6 +20,7 @@ from ..compute.progress import timed
 from ..compute.run import Run
 from ..errors import GraphRolesError, PluginError
 from ..graph.graph import Graph
+from ..measuring.measure import Measure, Measures
 from ..methods.method import DEFAULT_WALK_WIDTH
 from ..methods.recipe import Recipe
 from ..methods.stages import FeatureEncoder, Sample, Stage, WalkEncoder, Walks
@@ -57,6 +58,8 @@ class Embedding:
     strata: Array
     """The coarse kind of each group."""
     states: dict[str, State] = field(default_factory=dict)
+    measures: Measures | None = None
+    """The feature columns of all nodes of the graph, if their stage names them."""
 
     def gather(self, run: Run) -> Array:
         """All vectors as one array. Each distinct row is placed once, so equals stay identical."""
@@ -109,20 +112,22 @@ def compute_embedding(
     with timed(seconds, "features", "Triangles and cores"):
         graph.survey(run)
         classes = strata(graph, "labels" in recipe.uses, run)[nodes]
-    if not recipe.structural and (order := _order_by_id(graph.ids)) is not None:
+    order = None if recipe.structural else _order_by_id(graph.ids)
+    if order is not None:
         # These stages see node numbers, which must not depend on the order that rows came in.
         graph, nodes = graph.reordered(order), np.argsort(order)[nodes]
     states = dict(fitted or {})
-    features = None
+    features = named = None
     if stage := recipe.features:
         with timed(seconds, "features", "Features"), blamed(stage):
             if fitted is None:
                 states["features"] = stage.fit(graph, run)
             features = _as_rows(stage.compute(graph, states["features"], run), graph.node_count)
+            named = _as_measures(features, stage.columns(states["features"]), order)
     if not recipe.places_rows:
         vectors = _take(_encode_walks(graph, features, recipe, run, seconds)[0], nodes)
         groups = Groups.of(vectors, run)
-        return Embedding(vectors, vectors.shape[1], groups, groups.largest(classes))
+        return Embedding(vectors, vectors.shape[1], groups, groups.largest(classes), {}, named)
 
     with timed(seconds, "features", "Merging equal nodes"):
         features = _take(features, nodes)
@@ -145,7 +150,7 @@ def compute_embedding(
     with timed(seconds, "placing"):
         placed = PlacedRows(features, placer, states, run.dimensions)
         width = placed[groups.leaders[:1]].shape[1]
-        embedding = Embedding(replace(placed, width=width), width, groups, classes, states)
+        embedding = Embedding(replace(placed, width=width), width, groups, classes, states, named)
         return embedding if run.cluster else replace(embedding, vectors=embedding.gather(run))
 
 
@@ -180,6 +185,18 @@ def _order_by_id(ids: Array) -> Array | None:
     """The positions that sort the ids, or None if they are sorted already."""
     order = text_order(ids) if ids.dtype == object else np.argsort(ids, kind="stable")
     return None if (order[:-1] < order[1:]).all() else order
+
+
+def _as_measures(
+    features: Matrix, names: Sequence[Measure | str], order: Array | None
+) -> Measures | None:
+    """The named columns, in the graph's own order of nodes."""
+    if not len(names):
+        return None
+    if len(names) != features.shape[1]:
+        raise ValueError(f"it names {len(names)} columns, but has {features.shape[1]}")
+    columns = [x if isinstance(x, Measure) else Measure(str(x), f"has {x} {{}}") for x in names]
+    return Measures(columns, [dense(features if order is None else features[np.argsort(order)])])
 
 
 def _take(rows: Matrix, nodes: Array) -> Matrix:

@@ -49,6 +49,15 @@ class LocalServer:
         return None
 
     @property
+    def died(self) -> bool:
+        """Whether it was started, and has ended without being stopped."""
+        if self.running or "pid" not in self._state:
+            return False
+        # Format 1 of the state doesn't record a stop, but the log does.
+        logged = self.log.exists() and "Stopped." in self.log.read_text(errors="replace")
+        return "format" in self._state or not logged
+
+    @property
     def version(self) -> str | None:
         """The version that this home's store belongs to, once it has one."""
         return self._state.get("version")
@@ -101,14 +110,23 @@ class LocalServer:
                 while not _has_ended(process):
                     if time.monotonic() > deadline:
                         raise DatabaseError(f"Neo4j is still shutting down. See {self.log}.")
+        if "pid" in self._state:
+            self._save(version=self.version, port=self._state.get("port", 0))
+
+    def _save(self, **state: object) -> None:
+        with whole_or_absent(self.folder / "server.json") as path:
+            path.write_text(json.dumps({"format": 2, **state}))
 
     @property
     def _state(self) -> dict[str, Any]:
         path = self.folder / "server.json"
         try:
-            return json.loads(path.read_text()) if path.exists() else {}
+            state = json.loads(path.read_text()) if path.exists() else {}
         except (OSError, ValueError) as error:
             raise DatabaseError(f"Can't read {path}: {error}. Mend or remove it.") from None
+        if not isinstance(state, dict):
+            raise DatabaseError(f"{path} holds no JSON object. Mend or remove it.")
+        return state
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -142,8 +160,7 @@ class LocalServer:
         folders = [f"--home-dir={self.folder}", f"--config-dir={self.folder / 'conf'}"]
         main = launch.RELEASES[version].main_class
         pid = self._spawn([*java, main, *folders, "--console-mode"]).pid
-        with whole_or_absent(self.folder / "server.json") as path:
-            path.write_text(json.dumps({"version": version, "port": port, "pid": pid}))
+        self._save(version=version, port=port, pid=pid)
 
     def _set_password(self, java: list[str]) -> None:
         """Java takes these arguments from a file, which keeps them out of the process list."""

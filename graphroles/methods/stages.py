@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, dataclass_transform
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from ..compute.arrays import Array, Matrix, State
     from ..compute.run import Run
     from ..graph.graph import Graph
+    from ..measuring.measure import Measure
     from .walker import Walker
 
 USES = ("direction", "weights", "times", "types", "labels", "attributes")
@@ -72,6 +74,10 @@ class Features(Stage):
     @abstractmethod
     def compute(self, graph: Graph, state: State, run: Run) -> Matrix:
         """A dense or sparse matrix with one row for each node."""
+
+    def columns(self, state: State) -> Sequence[Measure | str]:
+        """Names for the columns, which then describe roles and give reasons as measures do."""
+        return ()
 
 
 class Walks(Stage):

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-import zipfile
-import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,10 @@ import numpy as np
 from ..atomic import whole_or_absent
 from ..compute.arrays import Array, State
 from ..errors import InputError, PluginError
-from ..roles.records import Role
+from ..roles.lineage import Centre, Lineage
+from ..roles.role import Role
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,20 +25,28 @@ class Model:
 
     settings: dict[str, Any]
     states: dict[str, State]
-    profiles: list[Role]
-    centres: Array
-    radii: Array
+    lineage: Lineage
+    centres: Sequence[Centre]
     probe: Array | None
-    """What it gave a fixed graph when it was fitted."""
+    """The vectors that it gave a fixed graph when it was fitted, if it can run on that graph."""
+    levels: dict[str, list[float]]
+    """How common and how large some measures were in the graph that it was fitted on."""
 
     def save(self, path: str | Path) -> None:
         header = {
             "format": FORMAT_VERSION,
             "settings": self.settings,
             "stages": list(self.states),
-            "roles": [role.to_json() for role in self.profiles],
+            "roles": [role.to_json() for role in self.lineage.roles],
+            "next_number": self.lineage.next_number,
+            "numbers": self.lineage.numbers,
+            "kinds": [centre.kind for centre in self.centres],
+            "levels": self.levels,
         }
-        arrays: dict[str, Any] = {"centres": self.centres, "radii": self.radii}
+        arrays: dict[str, Any] = {
+            "centres": np.array([centre.vector for centre in self.centres], np.float32),
+            "radii": np.array([centre.radius for centre in self.centres], np.float32),
+        }
         if self.probe is not None:
             arrays["probe"] = self.probe
         for stage, state in self.states.items():
@@ -51,21 +59,37 @@ class Model:
 
     @classmethod
     def load(cls, path: str | Path) -> Model:
+        if not isinstance(path, str | Path):
+            raise InputError(f"Expected a model or its file, not a {type(path).__name__}.")
         try:
-            with np.load(path, allow_pickle=False) as stored:
-                header = json.loads(stored["header"].item())
-                if header["format"] > FORMAT_VERSION:
-                    raise InputError(
-                        f"The model {path} has format {header['format']}, and this graphroles "
-                        f"reads up to {FORMAT_VERSION}. Upgrade graphroles."
-                    )
-                states: dict[str, State] = {stage: {} for stage in header["stages"]}
-                for stage, _, name in (key.partition(".") for key in stored if "." in key):
-                    states[stage][name] = stored[f"{stage}.{name}"]
-                profiles = [Role.from_json(role) for role in header["roles"]]
-                arrays = stored["centres"], stored["radii"], stored.get("probe")
-                return cls(header["settings"], states, profiles, *arrays)
-        except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+            file = Path(path).open("rb")  # noqa: SIM115
+        except OSError as error:
             raise InputError(f"Can't read the model {path}: {error.strerror}.") from None
-        except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error):
+        try:
+            with file, np.load(file, allow_pickle=False) as stored:
+                header = json.loads(stored["header"].item())
+                if header["format"] <= FORMAT_VERSION:
+                    return cls._from_stored(header, stored)
+        except Exception:  # a flipped bit can make zip, zlib, numpy and json fail in any way
             raise InputError(f"{path} is damaged or not a model file. Save it again.") from None
+        raise InputError(
+            f"The model {path} has format {header['format']}, and this graphroles reads up to "
+            f"{FORMAT_VERSION}. Upgrade graphroles."
+        )
+
+    @classmethod
+    def _from_stored(cls, header: dict[str, Any], stored: Mapping[str, Array]) -> Model:
+        settings, probe = header["settings"], stored.get("probe")
+        states: dict[str, State] = {stage: {} for stage in header["stages"]}
+        for stage, _, name in (key.partition(".") for key in stored if "." in key):
+            states[stage][name] = stored[f"{stage}.{name}"]
+        roles, radii = [Role.from_json(role) for role in header["roles"]], stored["radii"].tolist()
+        kinds = header.get("kinds", [None] * len(radii))
+        centres = [Centre(*each) for each in zip(stored["centres"], radii, kinds, strict=True)]
+        rows = [*(centre.vector for centre in centres), *(() if probe is None else probe)]
+        if any(row.shape != (settings["dimensions"],) for row in rows):
+            raise ValueError("vectors of another width")
+        if header["format"] == 1:
+            return cls(settings, states, Lineage.of(centres, roles), centres, probe, {})
+        lineage = Lineage(roles, header["next_number"], header["numbers"])
+        return cls(settings, states, lineage, centres, probe, header["levels"])

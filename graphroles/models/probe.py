@@ -37,20 +37,23 @@ def recipe_of(model: Model, method: Method | str) -> Recipe:
 
 
 def probe_vectors(recipe: Recipe, settings: dict[str, Any], states: dict[str, State]) -> Array:
-    """Of a tree with triangles and hubs of up to 500 links. The first nodes have the most."""
+    """The vectors of a tree with triangles and hubs of up to 500 links."""
     nodes = np.arange(1, NODES)
     parents, hubs = np.sqrt(nodes - 1).astype(int), np.frexp(nodes & -nodes)[1]
     linked = nodes[nodes % 3 == 0]
     sources, targets = np.r_[nodes, linked, hubs], np.r_[parents, linked - 1, nodes]
     edges = sources, targets, sources % 5 + 1.0
-    graph = Graph.from_indices(np.arange(NODES), *edges, directed=settings["directed"])
+    times = (sources * 7 + targets) % 1000 * 3600.0
+    graph = Graph.from_indices(np.arange(NODES), *edges, directed=settings["directed"], times=times)
     run = Run(settings["dimensions"], settings["seed"], threads=1)
     with single_threaded_libraries():
         return compute_embedding(graph, np.arange(KEPT), recipe, run, {}, states).gather(run)
 
 
 def _agree(then: Array, now: Array) -> bool:
-    """Another machine rounds otherwise, which can tip the odd node over the edge of a bin."""
+    """Whether nearly all agree. Another machine's rounding can tip a node into another bin."""
+    if now.shape != then.shape:
+        return False
     moved = np.linalg.norm(now - then, axis=1)
     scale = np.linalg.norm(then - then.mean(axis=0), axis=1).mean()
     return bool(np.mean(moved > TOLERANCE * scale + 1e-5) < 0.05)

@@ -9,8 +9,7 @@ import numpy as np
 
 from ..compute.arrays import Array
 from ..excerpt import Contents, Member, drawn_roles
-from ..roles.naming import phrase
-from ..roles.records import Role
+from ..roles.role import Role
 from .projection import flatten
 
 Figure = dict[str, Any]
@@ -81,7 +80,7 @@ def profile_map(contents: Contents) -> Figure:
         return [[cell(r, name) if name in r.measures else None for name in names] for r in roles]
 
     def about(role: Role, name: str) -> str:
-        return f"{_title(role)}<br>{_text(phrase(name, role))} ({role.contrasts[name]:+.1f} sd)"
+        return f"{_title(role)}<br>{_text(role.phrase(name))} ({role.contrasts[name]:+.1f} sd)"
 
     trace = {
         "type": "heatmap",

@@ -78,12 +78,12 @@ def contents_of(result: Result, prefix: str | None = None) -> Contents:
         run=None,
         settings=result.settings,
         labels=[result.write_label] if result.write_label else [],
-        profiles=found.profiles,
+        profiles=result.profiles,
         sample=members(rows),
         vectors=result.embedding.vectors[rows],
         outliers=members(np.argsort(-found.outlier_scores, kind="stable")[:OUTLIERS]),
         neighbourhoods={
             role.number: Neighbourhood.around(source, typical(role.number, role.typical[0]))
-            for role in drawn_roles(found.profiles)
+            for role in drawn_roles(result.profiles)
         },
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
@@ -13,28 +12,14 @@ from ..atomic import check_writable, whole_or_absent
 from ..compute.progress import track
 from ..errors import OptionError
 from ..excerpt import Contents
-from ..roles.naming import phrase
 from . import figures
 from .drawing import Drawing
-from .in_memory import contents_of
 from .queries import example_queries
-
-if TYPE_CHECKING:
-    from ..result import Result
 
 PALETTE = [
     *["#4269d0", "#efb118", "#e8553f", "#3ca951", "#a463f2", "#1fb5c4", "#ff8ab7", "#9c6b4e"],
     *["#1c2f73", "#a5c234", "#a31545", "#97bbf5", "#f57c18", "#14665c", "#d633c1", "#7a7a1f"],
 ]
-
-
-def write_report(result: Result, path: str | Path, *, prefix: str | None = None) -> None:
-    """Write one HTML file that explains the roles and needs no network.
-
-    `prefix` is that of the properties in its example queries, by default the method's name.
-    """
-    check_report_path(path)
-    write_page(contents_of(result, prefix), path)
 
 
 def check_report_path(path: str | Path) -> None:
@@ -69,7 +54,6 @@ def _render(contents: Contents) -> str:
         roles=roles,
         total=sum(role.size for role in contents.profiles),
         colours=colours,
-        phrase=phrase,
         charts={name: chart for name, chart in charts.items() if chart},
         drawings={number: Drawing.of(each) for number, each in contents.neighbourhoods.items()},
         queries=example_queries(contents),

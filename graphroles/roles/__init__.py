@@ -1,1 +1,1 @@
-"""From vectors to roles: clustering, keeping numbers stable, measuring and naming."""
+"""From vectors to roles: clustering, numbering, rules and names."""

@@ -1,23 +1,24 @@
 """k-means on a weighted sample, and the choice of how many roles there are."""
 
+from __future__ import annotations
+
 import warnings
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 
 from ..compute.arrays import Array
 from ..compute.threads import single_threaded_libraries
 
 FINE_CLUSTERS = 48
-FEWEST_ROLES, MOST_ROLES = 4, 24
+FEWEST_ROLES = 4
 RESOLUTION = 0.004
 """The share of the total variance that is too fine to be worth another role."""
 ROLE_PRICE, HIGHEST_PRICE = 1.25, 0.1
 """By how much another role must cut the logarithm of the variance: relatively, and at most."""
-REFIT_GAIN = 0.4
-"""How much lower a fresh clustering's cost must be for the earlier roles to be given up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Points:
     vectors: Array
     weights: Array
 
-    @property
+    @cached_property
     def variance(self) -> float:
         centre = np.average(self.vectors, axis=0, weights=self.weights).astype(np.float32)
         return float(self.weights @ np.square(self.vectors - centre).sum(axis=1))
@@ -48,33 +49,63 @@ def nearest_centres(vectors: Array, centres: Array) -> tuple[Array, Array]:
     return nearest, np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
 
 
-def better_centres(points: Points, count: int | None, seed: int, earlier: Array) -> Array | None:
-    """Cut finely, merge by Ward's rule down to `count` or to the best number, then refine.
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    """A fine cut of the points, merged by Ward's rule down to any number of clusters."""
 
-    None if there are `earlier` centres that fit the points nearly as well.
-    """
-    fine = _k_means(points, max(FINE_CLUSTERS, 2 * (count or 0)), seed, max_iter=5)
-    centres, total = points.means(fine), points.variance or 1
-    levels, losses = _ward(centres, points.weights @ fine)
-    misfits = np.log((points.variance_around(centres) + losses) / total + RESOLUTION)
-    # Another role must explain more than the average one does on the way to the fine cut.
-    price = min(ROLE_PRICE * (misfits[0] - misfits[-1]) / FINE_CLUSTERS, HIGHEST_PRICE)
-    if count is None:
-        costs = misfits + price * _burden(np.arange(len(centres)) + 1)
-        fewest = min(FEWEST_ROLES, len(centres))
-        best = fewest + int(costs[fewest - 1 : MOST_ROLES].argmin())
-    else:
-        best = min(count, len(centres))
-    start = points.means(_one_hot(levels[best - 1][fine.argmax(axis=1)]))
-    # Run to a fixed point, so that a rerun from these roles changes nothing.
-    fresh = points.means(_k_means(points, len(start), seed, init=start, tol=0, max_iter=300))
+    points: Points
+    seed: int
+    fine: Array
+    """The fine cluster of each point."""
+    levels: list[Array]
+    variances: Array
+    """Item `k - 1` is what remains around `k` clusters."""
 
-    def cost(centres: Array) -> float:
-        misfit = np.log(points.variance_around(centres) / total + RESOLUTION)
-        return float(misfit + price * _burden(len(centres)))
+    @classmethod
+    def of(cls, points: Points, fine_count: int, seed: int) -> Hierarchy:
+        fine = _k_means(points, fine_count, seed, max_iter=5)
+        centres = points.means(fine)
+        levels, losses = _ward(centres, points.weights @ fine)
+        return cls(
+            points, seed, fine.argmax(axis=1), levels, points.variance_around(centres) + losses
+        )
 
-    comparable = len(earlier) == len(fresh) or (count is None and len(earlier) > 0)
-    return None if comparable and cost(earlier) < cost(fresh) + REFIT_GAIN else fresh
+    def best_count(self, most: int) -> int:
+        costs = self._cost(self.variances, np.arange(len(self.levels)) + 1)
+        fewest = min(FEWEST_ROLES, len(self.levels), most)
+        return fewest + int(costs[fewest - 1 : most].argmin())
+
+    def centres(self, count: int) -> Array:
+        """Those of up to `count` clusters, refined to a fixed point: a rerun changes nothing."""
+        level = self.levels[min(count, len(self.levels)) - 1]
+        start = self.points.means(_one_hot(level[self.fine]))
+        members = _k_means(self.points, len(start), self.seed, init=start, tol=0, max_iter=300)
+        return self.points.means(members)
+
+    def cost(self, centres: Array) -> float:
+        """How badly the centres fit the points, plus a price for each."""
+        return float(self._cost(np.array(self.points.variance_around(centres)), len(centres)))
+
+    def _cost(self, variances: Array, counts: Array | int) -> Array:
+        def misfit(variance: Array) -> Array:
+            logarithm: Array = np.log(variance / (self.points.variance or 1) + RESOLUTION)
+            return logarithm
+
+        # Another role must explain more than the average one does on the way to the fine cut.
+        gain = misfit(self.variances[0]) - misfit(self.variances[-1])
+        price = min(ROLE_PRICE * float(gain) / FINE_CLUSTERS, HIGHEST_PRICE)
+        return misfit(variances) + price * _burden(counts)
+
+
+def share_out(count: int, hierarchies: Sequence[Hierarchy]) -> list[int]:
+    """One cluster for each hierarchy, and the rest of `count` where they explain the most."""
+    gains = [
+        (-gain, place)
+        for place, hierarchy in enumerate(hierarchies)
+        for gain in np.minimum.accumulate(-np.diff(hierarchy.variances))
+    ]
+    further = Counter(place for _, place in sorted(gains)[: max(count - len(hierarchies), 0)])
+    return [1 + further[place] for place in range(len(hierarchies))]
 
 
 def _burden(count: Array | int) -> Array:
@@ -89,6 +120,9 @@ def _one_hot(labels: Array) -> Array:
 
 
 def _k_means(points: Points, count: int, seed: int, **options: object) -> Array:
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
     model = KMeans(min(count, len(points.vectors)), n_init=1, random_state=seed, **options)
     with single_threaded_libraries(), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct points than clusters

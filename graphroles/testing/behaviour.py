@@ -19,10 +19,10 @@ from ..compute.arrays import Array, dense
 from ..embedding.running import blamed
 from ..errors import PluginError
 from ..graph.graph import Graph
+from ..jobs.in_memory import embed
 from ..methods.method import Method
 from ..methods.recipe import Recipe
 from ..methods.stages import FeatureEncoder, Sample
-from ..plan import embed
 from ..result import Result
 from . import graphs
 

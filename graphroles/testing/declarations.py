@@ -3,12 +3,12 @@
 from inspect import signature
 
 from ..errors import PluginError, suggest
+from ..jobs.in_memory import embed
 from ..methods.method import STAGE_KINDS
 from ..methods.options import checked, declared
 from ..methods.recipe import Recipe, resolve
 from ..methods.registry import plugins
 from ..methods.stages import USES, Stage
-from ..plan import embed
 
 
 def check_declarations(recipe: Recipe) -> None:

@@ -3,9 +3,11 @@ import socket
 
 import pytest
 
-from database_helpers import add_stars, assert_written, run_once
+import graphroles
+from database_helpers import add_stars, assert_written, crash, run_once
 from graphroles import DatabaseError, OptionError, read_neo4j
 from graphroles.database import Database
+from graphroles.database.cypher import common
 from graphroles.local.launch import NEWEST
 from graphroles_cli.connection import USUAL_URI, Server
 
@@ -90,3 +92,30 @@ def test_a_database_travels_but_shows_no_password(newest_db):
     assert newest_db.login.password not in repr(newest_db)
     with pickle.loads(pickle.dumps(newest_db)) as copy:
         assert copy.driver is not newest_db.driver and copy.read("RETURN 7")[0][0] == 7
+
+
+def test_an_alias_is_not_replaced_by_the_name_of_its_target(server, db, monkeypatch):
+    """Community has no aliases, so the server is made to answer as it would for a remote one."""
+    monkeypatch.setattr(common, "STORE", "CALL db.info() YIELD id RETURN id, 'system' AS name")
+    db.write("CREATE (:N {id: 1})-[:T]->(:N {id: 2})")
+    for name in ("neo4j", None):
+        with Database.connect(server.uri, "neo4j", db.login.password, name) as aliased:
+            result = graphroles.embed(graphroles.read_neo4j(aliased), "degree")
+            assert aliased.name == name and graphroles.write_neo4j(aliased, result).written == 2
+
+
+@pytest.mark.parametrize("uri", ["neo4j://127.0.0.1:1?password=hush", "http://127.0.0.1:1?pw=hush"])
+def test_a_password_in_the_address_is_not_echoed(cli, uri):
+    assert "hush" not in cli("roles", "--uri", uri, code=1).output
+
+
+def test_a_local_server_that_died_is_not_replaced_by_another(servers, cli, monkeypatch):
+    server = servers("5.26.30")
+    monkeypatch.setenv("GRAPHROLES_HOME", str(server.folder.parent))
+    crash(server)
+    with pytest.raises(graphroles.DatabaseError, match="local Neo4j has died"):
+        Server().settings()
+    assert "has died" in cli("db", "status").stdout
+    assert Server(uri="bolt://127.0.0.1:1").settings()["NEO4J_URI"] == "bolt://127.0.0.1:1"
+    cli("db", "stop")
+    assert Server().settings()["NEO4J_URI"] == USUAL_URI

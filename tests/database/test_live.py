@@ -1,11 +1,14 @@
 """Other clients change the database while we work, and our own process dies."""
 
+import gc
 import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -16,6 +19,7 @@ from database_helpers import (
     assert_written,
     compute,
     end_guard,
+    guard_of,
     locked,
     run_once,
     stored,
@@ -23,7 +27,9 @@ from database_helpers import (
 )
 from graphroles import DatabaseError, read_neo4j, write_neo4j
 from graphroles.database import tuning
-from graphroles.database.stored import read_previous, stored_run
+from graphroles.database.prefix import earlier_roles
+from graphroles.database.stored import stored_run
+from graphroles.jobs import embed as embed_job
 
 
 def delete(db, ids, label="N"):
@@ -58,7 +64,6 @@ def test_without_a_key_ids_are_not_reused_until_the_write_is_done(db, partly_key
     done = write_neo4j(db.driver, result, prefix="p")
     assert done.vanished == 4 and newcomers_with_values(db) == 0
     assert_written(db, result, but=gone)
-    result.graph.origin.guard.release()
     wait_until(lambda: took_any(db, freed, ":N"), pause=1)  # so it was the guard that held them
 
 
@@ -95,14 +100,14 @@ def test_if_the_guard_is_lost_and_ids_are_reused_nothing_is_written(db):
 
 
 def test_a_write_that_must_stop_saves_the_result(newest_db, cli, tmp_path, monkeypatch):
-    def meddling(db, result, **choices):
-        end_guard(db, result)
-        delete(db, [1])
-        return write_neo4j(db, result, **choices)
+    def meddling(prefix, result, write=embed_job.write_result):
+        end_guard(prefix.db, result)
+        delete(prefix.db, [1])
+        return write(prefix, result)
 
     add_stars(newest_db)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(graphroles, "write_neo4j", meddling)
+    monkeypatch.setattr(embed_job, "write_result", meddling)
     said = cli("embed", "--method", "degree", code=1).stderr
     (saved,) = tmp_path.iterdir()
     assert "graph has changed" in said and saved.name in said and len(pd.read_parquet(saved)) == 22
@@ -134,7 +139,7 @@ def test_an_unchanged_graph_is_written_through_a_new_driver(server, db):
 def test_the_guard_ends_with_the_graph(newest_db):
     add_stars(newest_db)
     graph = read_neo4j(newest_db)
-    token = graph.origin.guard.token
+    token = guard_of(graph).token
     assert newest_db.read(GUARDS, token=token)
     del graph
     wait_until(lambda: not newest_db.read(GUARDS, token=token))
@@ -261,12 +266,45 @@ def test_a_client_that_dies_leaves_whole_nodes_and_a_rerun_mends_it(newest_db, c
     for command in (["roles"], ["similar", "1", "--key", "id"]):
         assert "unfinished" in cli(*command, code=1).stderr
     graph = read_neo4j(db, key="id")
-    previous = read_previous(db, graph, "p")
-    assert previous.run == first.run
+    previous = earlier_roles(db, graph, np.arange(30), "p", {"method": "degree"})
     assert previous.roles.tolist() == [before[name]["p_role"] for name in graph.ids.tolist()]
 
     result, done = run_once(db, dimensions=3)
-    assert stored_run_of(db, done).baseline is None
+    assert stored_run_of(db, done).attempts == []
     assert_written(db, result)
     moved = {name: each["p_previous_role"] for name, each in stored(db).items() if len(each) > 6}
     assert moved == {1: before[1]["p_role"]}
+
+
+def open_guards(db):
+    return len(db.read(GUARDS.replace("= $token", "IS NOT NULL")))
+
+
+def test_graphs_that_are_kept_alive_share_a_guard_that_ends_with_their_writes(newest_db):
+    add_stars(newest_db)
+    gc.collect()  # of other tests' graphs
+    wait_until(lambda: open_guards(newest_db) == 0)
+    results = [compute(newest_db) for _ in range(12)]
+    assert open_guards(newest_db) == 1
+    for result in results:
+        write_neo4j(newest_db, result, prefix="p")
+    assert wait_until(lambda: open_guards(newest_db) == 0, seconds=10)
+    assert write_neo4j(newest_db, results[0], prefix="q").written == 22
+
+
+def test_a_guard_ends_when_idle_but_not_while_embedding(newest_db, monkeypatch):
+    class Slow(graphroles.Features):
+        name = "slow"
+
+        def compute(self, graph, state, run):
+            time.sleep(1.5)
+            return graph.degrees[:, None]
+
+    monkeypatch.setattr(tuning, "HEARTBEAT_SECONDS", 0.05)
+    monkeypatch.setattr(tuning, "GUARD_IDLE_SECONDS", 1)
+    add_stars(newest_db)
+    graph = read_neo4j(newest_db)
+    result = graphroles.embed(graph, "degree", features=Slow(), roles=2)
+    assert guard_of(graph)
+    wait_until(lambda: not guard_of(graph), seconds=10)
+    assert write_neo4j(newest_db, result, prefix="p").written == 22

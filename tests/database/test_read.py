@@ -151,7 +151,7 @@ def test_constraints_give_the_keys_and_other_nodes_keep_their_element_ids(db):
     db.write(BANK)
     (bank,) = db.read("MATCH (n:Bank) RETURN elementId(n)")[0]
     assert set(read_neo4j(db).ids) == {*"abcd", bank}
-    assert read_neo4j(db, labels=["Account"]).origin.guard is None
+    assert read_neo4j(db, labels=["Account"]).origin.lease is None
 
 
 def test_labels_may_share_key_values_unless_one_key_is_given_for_all(newest_db):

@@ -9,7 +9,16 @@ from time import monotonic, sleep
 import numpy as np
 import pytest
 
-from database_helpers import add_stars, assert_written, compute, crash, locked, run_once, wait_until
+from database_helpers import (
+    add_stars,
+    assert_written,
+    compute,
+    crash,
+    guard_of,
+    locked,
+    run_once,
+    wait_until,
+)
 from graphroles import DatabaseError, embed, read_neo4j, write_neo4j
 from graphroles.database import Database, tuning
 from graphroles.database.connection import TooLargeError
@@ -144,4 +153,4 @@ def test_a_dead_server_fails_in_one_line_and_a_read_only_one_before_computing(
         assert "--no-write" in cli(*command, *uri, code=1).stderr
         cli(*command, *uri, "--no-write")
     sleep(max(since + 11 - monotonic(), 0))
-    assert graph.origin.guard.holds  # the server's limit on transactions doesn't end it
+    assert guard_of(graph)  # the server's limit on transactions doesn't end it

@@ -72,3 +72,13 @@ def test_workers_notice_a_lost_guard(newest_db, result):
 def test_a_callers_own_driver_writes_from_here(newest_db, result):
     assert write_neo4j(newest_db.driver, result, prefix="p").written == 22
     assert_written(newest_db, result)
+
+
+def test_workers_go_on_under_a_new_guard_if_the_graph_is_unchanged(newest_db, result):
+    with ThreadPoolExecutor() as pool:
+        with locked(newest_db, 104) as lock:
+            writing = pool.submit(write_neo4j, newest_db, result, prefix="p")
+            lock.await_waiter()
+            end_guard(newest_db, result)
+        assert writing.result().written == 22
+    assert_written(newest_db, result)

@@ -4,13 +4,21 @@ import numpy as np
 import pytest
 
 from database_helpers import add_stars, assert_written, compute, run_once, stored
-from graphroles import DatabaseError, Graph, InputError, OptionError, embed, read_neo4j, write_neo4j
+from graphroles import (
+    DatabaseError,
+    Graph,
+    InputError,
+    OptionError,
+    drop,
+    embed,
+    read_neo4j,
+    write_neo4j,
+)
 from graphroles.database import tuning
 from graphroles.database.cypher import asking, reading, writing
-from graphroles.database.drop import drop_prefix
+from graphroles.database.prefix import earlier_roles
 from graphroles.database.selection import Key
-from graphroles.database.stored import read_previous, stored_run
-from graphroles.database.write import check_write, written_properties
+from graphroles.database.stored import stored_run
 from graphroles.properties import Properties, quote
 
 
@@ -23,13 +31,13 @@ def test_each_node_gets_its_own_values(db, monkeypatch, key):
     assert (done.prefix, done.written, done.vanished, done.indexes) == ("degree", 22, 0, [])
     assert_written(db, result, "degree")
     hub, row = stored(db)[100], np.argmax(result.graph.degrees)
-    assert set(hub) == {"id", *written_properties("degree", True)} - {"degree_previous_role"}
+    assert set(hub) == {"id", *Properties.of("degree")} - {"degree_previous_role"}
     assert hub["degree_role_name"] == result.role_names[row]
     assert hub["degree_outlier_score"] == pytest.approx(result.outlier_scores[row])
     assert hub["degree_run"] == done.run
 
     record = stored_run(db)
-    assert (record.run, record.format, record.node_count) == (done.run, 1, 22)
+    assert (record.run, record.edge_count, record.node_count) == (done.run, 19, 22)
     assert record.profiles == result.profiles and record.selection == result.graph.origin.selection
     assert record.settings == json.loads(json.dumps(result.settings))
     assert read_neo4j(db).node_count == 22
@@ -52,8 +60,8 @@ def test_a_rerun_keeps_numbers_marks_movers_and_clears_what_is_stale(db):
 
     run_once(db, labels=["N"])
     assert not any("p_previous_role" in values for values in stored(db).values())
-    run_once(db, roles=None, labels=["N"])
-    assert set(stored(db)[0]) == {"id", *written_properties("p", roles=False)}
+    run_once(db, roles=None, force=True, labels=["N"])
+    assert set(stored(db)[0]) == {"id", "p_embedding", "p_run"}
 
 
 def test_numbers_follow_the_database_not_the_sizes(newest_db):
@@ -83,11 +91,12 @@ def test_another_selection_or_method_needs_overwrite(newest_db):
         write_neo4j(newest_db, narrower, prefix="p")
     graph = read_neo4j(newest_db)
     with pytest.raises(DatabaseError, match="method degree, not rolx"):
-        check_write(newest_db, graph, "p", method="rolx")
+        write_neo4j(newest_db, embed(graph, "rolx"), prefix="p")
     assert stored(newest_db) == before
-    assert read_previous(newest_db, narrower.graph, "p") is None
-    assert read_previous(newest_db, graph, "p", method="rolx") is None
-    assert (read_previous(newest_db, graph, "p").roles >= 0).all()
+    nodes = np.arange(22)
+    assert earlier_roles(newest_db, narrower.graph, nodes, "p", {"method": "degree"}) is None
+    assert earlier_roles(newest_db, graph, nodes, "p", {"method": "rolx"}) is None
+    assert (earlier_roles(newest_db, graph, nodes, "p", {"method": "degree"}).roles >= 0).all()
     write_neo4j(newest_db, narrower, prefix="p", overwrite=True)
     assert stored_run(newest_db).selection.labels == ("N",)
 
@@ -98,8 +107,6 @@ def test_a_property_that_is_not_ours_is_kept(newest_db, name):
     newest_db.write(f"MATCH (n {{id: 2}}) SET n.{name} = 'mine'")
     before, result = stored(newest_db), compute(newest_db, key="id")
     with pytest.raises(DatabaseError, match=f"node 2 has a property '{name}'.*--overwrite"):
-        check_write(newest_db, result.graph, "p", method="degree")
-    with pytest.raises(DatabaseError, match="--overwrite"):
         write_neo4j(newest_db, result, prefix="p")
     assert stored(newest_db) == before and not newest_db.read(writing.RECORDS)
     write_neo4j(newest_db, result, prefix="p", overwrite=True)
@@ -131,7 +138,7 @@ def test_an_index_of_another_width_is_replaced_if_ours_and_refused_if_not(db):
     assert done.indexes == ["p_embedding_M", "p_embedding_N"]
     run_once(db, dimensions=6)
     assert widths() == {"p_embedding_M": 6, "p_embedding_N": 6}
-    drop_prefix(db, "p")
+    drop(db, "p")
     db.write(asking.create_index("theirs", "N", Properties.of("p"), 3))
     with pytest.raises(DatabaseError, match=r"'theirs'.* 3 dimensions, not 4"):
         run_once(db, dimensions=4, index=True)
@@ -156,7 +163,7 @@ def test_awkward_names_work_from_end_to_end(db, cli):
     assert result.graph.weights.tolist() == [2] * 8 and done.written == 5
     found = json.loads(cli("similar", 1, "--top", 3, "--json").stdout)
     assert {each["key"] for each in found["nearest"]} == {2, 3, 4} and found["used_index"]
-    assert drop_prefix(db, prefix).nodes == 5
+    assert drop(db, prefix).nodes == 5
 
 
 def test_only_a_graph_from_this_database_is_written(newest_db, servers):
@@ -188,8 +195,8 @@ def test_the_record_is_asked_for_by_prefix_and_checked(newest_db):
         write_neo4j(newest_db, result, prefix="p")
     write_neo4j(newest_db, result, prefix="p", overwrite=True)
     assert stored_run(newest_db, "p").node_count == 22
-    newest_db.write("MATCH (r {prefix: 'p'}) SET r.format = 2")
-    for action in (stored_run, drop_prefix):
+    newest_db.write("MATCH (r {prefix: 'p'}) SET r.format = 3")
+    for action in (stored_run, drop):
         with pytest.raises(DatabaseError, match="newer graphroles"):
             action(newest_db, "p")
 
@@ -219,17 +226,18 @@ def test_batches_seek_their_nodes(db, labels):
     add_stars(db, (50,) * 20)
     db.write("CREATE (:Rare {id: -1})")
     db.write("CREATE CONSTRAINT FOR (n:N) REQUIRE n.id IS UNIQUE")
-    names, keys = Properties.of("p"), [Key("N", "id"), Key(None, "name")]
+    keys = [Key("N", "id"), Key(None, "name")]
     statements = [
         reading.nodes(labels, keys),
         reading.node_properties(["id"]),
         reading.degrees(["T"]),
         reading.relationships(["T"], "w", in_parts=False),
         reading.relationships([], None, in_parts=True),
-        writing.write_nodes(names, writing.same_node(labels, keys), roles=True),
-        writing.write_nodes(names, writing.same_node(labels, []), roles=False),
-        writing.stored_roles(names, writing.same_node(labels, keys)),
-        writing.remove_stale(names),
+        writing.write_nodes("p", writing.same_node(labels, keys), {"role": False}, True, ["score"]),
+        writing.write_nodes("p", writing.same_node(labels, []), {"class": True}, False, []),
+        writing.stored_values("p", writing.same_node(labels, keys), ["role"]),
+        writing.count_same(writing.same_node(labels, keys)),
+        writing.remove_stale("p", ["role"]),
     ]
     with db.session(write=True) as session:
         for statement in statements:

@@ -4,9 +4,8 @@ from typing import Any
 
 import click
 
-from graphroles.errors import DatabaseError
+from graphroles import DatabaseError, LocalServer
 from graphroles.local.launch import NEWEST, RELEASES
-from graphroles.local.server import LocalServer
 
 from ..terminal import output_options, say
 
@@ -67,6 +66,8 @@ def _report(server: LocalServer) -> dict[str, Any]:
     process = server.process
     if process:
         say(f"Neo4j {server.version} is running at {server.uri}, with its data in {server.folder}")
+    elif server.died:
+        say(f"The local Neo4j has died: see {server.log}. Start it with: graphroles db start")
     else:
         say("The local Neo4j is stopped. Start it with: graphroles db start")
     return {

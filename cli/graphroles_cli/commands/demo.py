@@ -81,8 +81,8 @@ def _load_payments(db: Database) -> str:
 
 def _embed(db: Database, method: str) -> dict[str, Any]:
     say(f"$ graphroles embed --label {LABEL} --method {method} --prefix demo_{method}")
-    result = graphroles.embed(graphroles.read_neo4j(db, labels=[LABEL]), method)
-    summary = summarise(result, graphroles.write_neo4j(db, result, prefix=f"demo_{method}"), [])
+    source, plan = graphroles.Source.neo4j(db, labels=[LABEL]), graphroles.Plan.of(method)
+    summary = summarise(graphroles.EmbedJob(source, f"demo_{method}", plan=plan).run())
     say()
     return summary
 

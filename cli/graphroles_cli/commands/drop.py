@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+import graphroles
+
 from ..connection import Server, connection_options
 from ..terminal import output_options, say
 
@@ -18,10 +20,8 @@ def command(server: Server, prefix: str) -> dict[str, Any]:
 
     Properties and indexes that graphroles didn't create stay, even if they have its names.
     """
-    from graphroles.database.drop import drop_prefix
-
     with server.connect() as db:
-        dropped = drop_prefix(db, prefix)
+        dropped = graphroles.drop(db, prefix)
     say(f"Removed {prefix}_* from {dropped.nodes:,} nodes.")
     for name in dropped.indexes:
         say(f"Dropped the index {name}.")

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from graphroles.errors import OptionError
+import graphroles
+from graphroles import OptionError
 
 from ..choices import OPTIONS, parse_settings
 from ..listing import save_rows, sheet_option
-from ..source import Source, source_options
+from ..source import source_options
 from ..terminal import output_options, remark, say, table
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ if TYPE_CHECKING:
 @source_options
 @output_options
 def command(
-    source: Source,
+    source: graphroles.Source,
     target: str | None,
     settings: tuple[str, ...],
     output: str | None,
@@ -85,8 +86,8 @@ def command(
         )
     comparison = Comparison.plan(**choices, **options)
     properties = [] if target is None else [target]
-    with source.open(properties, comparison.admit, choices["threads"]) as (graph, _):
-        remark(f"Read {graph.node_count:,} nodes and {graph.edge_count:,} edges.")
+    graph = source.read(properties, comparison.admit, choices["threads"])
+    remark(f"Read {graph.node_count:,} nodes and {graph.edge_count:,} edges.")
     evaluation = comparison.execute(graph, target)
     _show(evaluation)
     save_rows(evaluation.columns, output)

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from graphroles.compute.progress import track
+import graphroles
+from graphroles import track
 from graphroles.errors import OptionError, PluginError, suggest
 
 from ..choices import OPTIONS, parse_settings
@@ -24,9 +25,7 @@ def command() -> None:
 @output_options
 def new(name: str) -> dict[str, Any]:
     """Create the folder graphroles-NAME: an installable package with a small working method."""
-    from graphroles.scaffold import create_plugin
-
-    folder = create_plugin(name, Path())
+    folder = graphroles.create_plugin(name, Path())
     say(f"Created {folder}. Its method is in {folder}/graphroles_{name}/__init__.py. Next:")
     say(f"  pip install -e ./{folder}")
     say(f"  graphroles plugin check {name}")
@@ -49,7 +48,8 @@ def check(
 
     suite = checks(name, preset, **parse_settings(settings))
     failures: dict[str, str] = {}
-    for unknown in set(only) - (known := {each.name for each in suite}):
+    known = {each.name for each in suite}
+    if unknown := min(set(only) - known, default=None):
         raise OptionError(f"{name} has no check {unknown!r}. {suggest(unknown, known)}")
     suite = [each for each in suite if each.name in (only or known)]
     if (method := suite[0].method) != name:

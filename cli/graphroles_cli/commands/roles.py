@@ -4,6 +4,8 @@ from typing import Any
 
 import click
 
+import graphroles
+
 from ..connection import Server, connection_options
 from ..listing import prefix_option
 from ..terminal import output_options, say
@@ -15,16 +17,14 @@ from ..terminal import output_options, say
 @output_options
 def command(server: Server, prefix: str | None) -> dict[str, Any]:
     """Describe each role: what sets it apart, its typical nodes, and whom it links to."""
-    from graphroles.database.stored import stored_run
-    from graphroles.roles.naming import phrase
-
     with server.connect() as db:
-        record = stored_run(db, prefix)
+        record = graphroles.stored_run(db, prefix)
     roles, method = record.profiles, record.settings["method"]
-    say(f"{record.prefix}: {len(roles)} roles of {record.node_count:,} nodes, found by {method}.")
+    groups = f"{len(roles)} {record.settings.get('finds', 'roles')}"
+    say(f"{record.prefix}: {groups} of {record.node_count:,} nodes, found by {method}.")
     say(f"Run on {record.began:%Y-%m-%d at %H:%M} UTC. Its selection: {record.flags}")
     for role in roles:
-        traits = [f"{phrase(name, role)} ({role.contrasts[name]:+.1f} sd)" for name in role.traits]
+        traits = [f"{role.phrase(name)} ({role.contrasts[name]:+.1f} sd)" for name in role.traits]
         partners = sorted(role.links.items(), key=lambda link: -link[1])[:3]
         links = [f"role {number} ({share:.0%})" for number, share in partners]
         if (
@@ -36,6 +36,8 @@ def command(server: Server, prefix: str | None) -> dict[str, Any]:
         say()
         say(f"Role {role.number}: {role.name}")
         say(f"  nodes       {role.size:,} ({role.size / sum(each.size for each in roles):.1%})")
+        if role.precision is not None:
+            say(f"  rule        {role.rule} ({role.precision:.0%} of those it picks are members)")
         say(f"  stands out  {'; '.join(traits) or 'in nothing: near the average'}")
         say(f"  typical     {', '.join(map(str, role.typical))}")
         say(f"  links to    {', '.join(links) or 'no role'}")

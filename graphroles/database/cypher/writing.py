@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from ...properties import RUN_STAMP, Properties, quote
+from ...properties import PREDICTION, ROLES, RUN_STAMP, VECTORS, property_name, quote
 from ..selection import Key
 from .common import EACH_NODE, EACH_ROW, IN_PART, RUN, any_of, selected
 
@@ -19,66 +19,108 @@ def same_node(labels: Sequence[str], keys: Sequence[Key]) -> str:
     return selected(labels) + (f" AND CASE $key_of[i] {cases} ELSE true END" if keys else "")
 
 
-def ours(names: Properties) -> str:
-    return f"coalesce(n.{quote(names.run)} STARTS WITH '{RUN_STAMP}', false)"
+def _value(prefix: str, column: str) -> str:
+    return f"n.{quote(property_name(prefix, column))}"
 
 
-def foreign(names: Properties) -> str:
-    present = " OR ".join(f"n.{quote(name)} IS NOT NULL" for name in names)
-    return f"(NOT {ours(names)} AND ({present}))"
+def _stamped(prefix: str) -> str:
+    return f"coalesce({_value(prefix, 'run')} STARTS WITH '{RUN_STAMP}', false)"
 
 
-def _locked(names: Properties) -> str:
+def _owned(prefix: str) -> str:
+    """The columns that we wrote on `n`, by `$columns` of the record.
+
+    For a run that the record doesn't know, they are those groups of which `n` has every value.
+    """
+
+    def has(columns: Sequence[str]) -> str:
+        return " AND ".join(f"{_value(prefix, column)} IS NOT NULL" for column in columns)
+
+    return f"""CASE WHEN NOT {_stamped(prefix)} THEN []
+        ELSE coalesce($columns[{_value(prefix, "run")}],
+        CASE WHEN {has(PREDICTION)} THEN {list(PREDICTION)}
+        WHEN {has(ROLES[:3])} THEN {[*VECTORS, *ROLES]} ELSE {list(VECTORS)} END) END"""
+
+
+def _foreign(prefix: str, columns: Sequence[str]) -> str:
+    """The first of the columns in which `n` has a value that isn't among those `owned`."""
+    tests = [f"NOT '{name}' IN owned AND {_value(prefix, name)} IS NOT NULL" for name in columns]
+    cases = " ".join(
+        f"WHEN {test} THEN '{name}'" for test, name in zip(tests, columns, strict=True)
+    )
+    return (
+        f"CASE {cases} WHEN size(owned) = 0 AND {_value(prefix, 'run')} IS NOT NULL THEN 'run' END"
+    )
+
+
+def _locked(prefix: str) -> str:
     """Takes the node's lock and changes nothing, so that what is tested next stays true."""
-    return f"SET n.{quote(names.run)} = n.{quote(names.run)}"
+    return f"SET {_value(prefix, 'run')} = {_value(prefix, 'run')}"
 
 
-def write_nodes(names: Properties, same: str, roles: bool) -> str:
-    """Returns how many were written, and the rows whose properties turned out not to be ours."""
-    values = {
-        names.run: "$run",
-        names.role: "$roles[i]" if roles else "null",
-        names.role_name: "$role_names[$roles[i]]" if roles else "null",
-        names.outlier_score: "$scores[i]" if roles else "null",
-        names.previous_role: "CASE WHEN mine THEN nullIf($moved[i], -1) END" if roles else "null",
-    }
-    settings = ", ".join(f"n.{quote(name)} = {value}" for name, value in values.items())
-    return f"""{EACH_ROW} AND {same} {_locked(names)}
-        WITH n, i, {ours(names)} AS mine,
-            CASE WHEN NOT $overwrite AND {foreign(names)} THEN i END AS refused
-        SET {settings}
-        WITH n, i, refused CALL db.create.setNodeVectorProperty(n, $embedding, $vectors[i])
-        RETURN count(*), collect(refused)"""
+def _clearing(prefix: str, columns: Iterable[str]) -> list[str]:
+    values = {column: _value(prefix, column) for column in columns}
+    return [
+        f"{x} = CASE WHEN '{name}' IN owned THEN null ELSE {x} END" for name, x in values.items()
+    ]
 
 
-def foreign_nodes(labels: Sequence[str], names: Properties) -> str:
-    return f"MATCH (n{any_of(labels)}) WHERE {foreign(names)} RETURN id(n), keys(n)"
+def write_nodes(
+    prefix: str, same: str, coded: Mapping[str, bool], vectors: bool, obsolete: Sequence[str]
+) -> str:
+    """Returns how many were written, and the columns that turned out not to be ours.
+
+    A column's values are the list `$c0`, `$c1` and so on. Those of a `coded` one index `$v0`.
+    """
+    settings = [f"{_value(prefix, 'run')} = $run", *_clearing(prefix, obsolete)]
+    for place, column in enumerate(coded):
+        value = f"$v{place}[$c{place}[i]]" if coded[column] else f"$c{place}[i]"
+        settings.append(f"{_value(prefix, column)} = {value}")
+    foreign = _foreign(prefix, [*VECTORS * vectors, *coded])
+    vector = "CALL db.create.setNodeVectorProperty(n, $embedding, $vectors[i])" if vectors else ""
+    return f"""{EACH_ROW} AND {same} {_locked(prefix)}
+        WITH n, i, {_owned(prefix)} AS owned
+        WITH n, i, owned, CASE WHEN NOT $overwrite THEN {foreign} END AS refused
+        SET {", ".join(settings)}
+        WITH n, i, refused {vector} RETURN count(*), collect(DISTINCT refused)"""
 
 
-def _other_runs(names: Properties) -> str:
-    return f"{ours(names)} AND n.{quote(names.run)} <> $run"
+def stored_values(prefix: str, same: str, columns: Sequence[str]) -> str:
+    """The rows that have our values, their roles, and one row with another's value in `columns`.
+
+    The roles are those of the run `$settled`. The `$attempts` after it noted what they changed.
+    """
+    run, role, before = (_value(prefix, column) for column in ("run", "role", "previous_role"))
+    return f"""{EACH_ROW} AND {same} WITH n, i, {_owned(prefix)} AS owned
+        WITH n, i, owned, {_foreign(prefix, columns)} AS foreign
+        RETURN collect(CASE WHEN size(owned) > 0 THEN i END),
+            collect(CASE WHEN size(owned) > 0 THEN coalesce(CASE WHEN NOT 'role' IN owned THEN -1
+                WHEN {run} = $settled THEN {role}
+                WHEN {run} IN $attempts THEN coalesce({before}, {role}) END, -1) END),
+            head(collect(CASE WHEN foreign IS NOT NULL THEN [i, foreign] END))"""
 
 
-def count_other_runs(labels: Sequence[str], names: Properties) -> str:
-    return f"MATCH (n{any_of(labels)}) WHERE {IN_PART} AND {_other_runs(names)} RETURN count(n)"
+def count_same(same: str) -> str:
+    return f"{EACH_ROW} AND {same} RETURN count(n)"
 
 
-def stale_ids(names: Properties) -> str:
-    return f"MATCH (n) WHERE {_other_runs(names)} WITH n LIMIT $limit RETURN collect(id(n))"
+def _other_runs(prefix: str) -> str:
+    return f"{_stamped(prefix)} AND {_value(prefix, 'run')} <> $run"
 
 
-def remove_stale(names: Properties) -> str:
-    properties = ", ".join(f"n.{quote(name)}" for name in names)
-    return f"""{EACH_NODE} AND {_other_runs(names)} {_locked(names)}
-        WITH n WHERE {_other_runs(names)} REMOVE {properties} RETURN count(n)"""
+def count_other_runs(labels: Sequence[str], prefix: str) -> str:
+    return f"MATCH (n{any_of(labels)}) WHERE {IN_PART} AND {_other_runs(prefix)} RETURN count(n)"
 
 
-def stored_roles(names: Properties, same: str) -> str:
-    """The roles of the run `$run`. The unfinished `$attempts` after it noted what they changed."""
-    run, role, before = (f"n.{quote(n)}" for n in (names.run, names.role, names.previous_role))
-    return f"""{EACH_ROW} AND {same} RETURN collect(i), collect(coalesce(CASE
-        WHEN {run} = $run THEN {role} WHEN {run} IN $attempts THEN coalesce({before}, {role})
-        END, -1))"""
+def stale_ids(prefix: str) -> str:
+    return f"MATCH (n) WHERE {_other_runs(prefix)} WITH n LIMIT $limit RETURN collect(id(n))"
+
+
+def remove_stale(prefix: str, columns: Iterable[str]) -> str:
+    settings = [*_clearing(prefix, columns), f"{_value(prefix, 'run')} = null"]
+    return f"""{EACH_NODE} AND {_other_runs(prefix)} {_locked(prefix)}
+        WITH n, {_owned(prefix)} AS owned WHERE {_other_runs(prefix)}
+        SET {", ".join(settings)} RETURN count(n)"""
 
 
 # The bookkeeping node

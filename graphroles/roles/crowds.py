@@ -1,0 +1,109 @@
+"""Finds the centres of roles: for each kind of node apart, and on a sample."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import isqrt, sqrt
+
+import numpy as np
+
+from ..compute.arrays import Array
+from ..compute.groups import Groups
+from .clustering import FINE_CLUSTERS, Hierarchy, Points, nearest_centres, share_out
+from .lineage import Centre, overlaps
+from .subject import Subject
+
+SAMPLE_SIZE = 6000
+MOST_ROLES, MOST_OF_MANY_KINDS = 24, 3
+REFIT_GAIN = 0.4
+"""How much lower a fresh clustering's cost must be for the earlier roles to be given up."""
+OUTLYING = 3.0
+"""A node this many times its role's usual distance from the centre scores 0.5."""
+
+
+@dataclass(frozen=True, eq=False)
+class Crowd:
+    """Nodes that are clustered together: those of one kind, or all."""
+
+    subject: Subject
+    kind: str | None
+    rows: Array
+    earlier: Array
+
+    @cached_property
+    def groups(self) -> Groups:
+        return self.subject.embedding.groups.within(self.rows)
+
+    @cached_property
+    def _cover(self) -> tuple[Array, Array, Array]:
+        embedding = self.subject.embedding
+        strata = embedding.strata[embedding.groups.of_node[self.rows[self.groups.leaders]]]
+        return self.groups.cover(strata, SAMPLE_SIZE)
+
+    @cached_property
+    def points(self) -> Points:
+        chosen, nodes, crowds = self._cover
+        # A class of node counts by the root of its number, so that crowds don't drown the few.
+        weights = nodes if self.subject.communities else nodes / np.sqrt(crowds)
+        return Points(
+            self.subject.embedding.vectors[self.rows[self.groups.leaders[chosen]]], weights
+        )
+
+    def earlier_centres(self) -> tuple[Array, Array]:
+        """The means of the earlier roles in this embedding, and each group's one of them or -1."""
+        if self.earlier.max() < 0:
+            return self.points.vectors[:0], np.empty(0, int)
+        groups, chosen = self.groups, self._cover[0]
+        votes = overlaps(groups.of_node, len(groups.sizes), self.earlier)[chosen].toarray()
+        places = np.full(self.earlier.max() + 2, -1)  # the last is for the earlier role -1
+        former = np.flatnonzero(votes.any(axis=0))
+        places[former] = np.arange(len(former))
+        highest = groups.largest(places[self.earlier])
+        lowest = -groups.largest(-places[self.earlier])
+        means = self.points.means(votes / groups.sizes[chosen, None])
+        return means, np.where(highest == lowest, highest, -1)
+
+    def centres(self, vectors: Array) -> list[Centre]:
+        points, nodes = self.points, self._cover[1]
+        clusters, distances = nearest_centres(points.vectors, vectors)
+        mass = np.bincount(clusters, nodes, len(vectors))
+        usual = np.bincount(clusters, nodes * distances**2, len(vectors)) / np.maximum(mass, 1)
+        # Where a role's members are all alike, a slight difference is still no outlier.
+        slight = 0.01 * points.variance / points.weights.sum() or 1.0
+        radii = (OUTLYING * np.sqrt(usual + slight)).astype(np.float32).tolist()
+        return [Centre(*each, self.kind) for each in zip(vectors, radii, strict=True)]
+
+
+def fit_centres(
+    crowds: Sequence[Crowd], count: int | None
+) -> tuple[list[Centre], dict[str | None, Array]]:
+    """The centres of all crowds, and for those that keep their earlier ones, each group's."""
+    fine = max(FINE_CLUSTERS, 2 * (count or 0))
+    hierarchies = [Hierarchy.of(crowd.points, fine, crowd.subject.run.seed) for crowd in crowds]
+    earlier = [crowd.earlier_centres() for crowd in crowds]
+    if count is None:
+        pairs = zip(crowds, hierarchies, strict=True)
+        counts = [each.best_count(_most_roles(crowd, len(crowds))) for crowd, each in pairs]
+    else:
+        counts = [len(means) for means, _ in earlier]
+        if sum(counts) != count or 0 in counts:
+            counts = share_out(count, hierarchies)
+    centres, homes = [], {}
+    for crowd, hierarchy, wanted, (means, home) in zip(
+        crowds, hierarchies, counts, earlier, strict=True
+    ):
+        vectors = hierarchy.centres(wanted)
+        comparable = len(means) == len(vectors) or (count is None and len(means) > 0)
+        if comparable and hierarchy.cost(means) < hierarchy.cost(vectors) + REFIT_GAIN:
+            vectors, homes[crowd.kind] = means, home
+        centres += crowd.centres(vectors)
+    return centres, homes
+
+
+def _most_roles(crowd: Crowd, kinds: int) -> int:
+    """The more kinds of node there are, the fewer roles of each can be kept in mind."""
+    if crowd.kind is None:
+        return MOST_ROLES
+    return min(max(int(MOST_ROLES / sqrt(kinds)), MOST_OF_MANY_KINDS), isqrt(len(crowd.rows)))
