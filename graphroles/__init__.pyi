@@ -28,7 +28,6 @@ from .errors import RefusedWriteError as RefusedWriteError
 from .evaluation import evaluate as evaluate
 from .files.read import read_files as read_files
 from .files.read import read_frames as read_frames
-from .files.write import write_file as write_file
 from .graph.attributes import Attribute as Attribute
 from .graph.graph import Graph as Graph
 from .graph.relationships import Relationships as Relationships
@@ -36,8 +35,11 @@ from .jobs.embed import Embedded as Embedded
 from .jobs.embed import EmbedJob as EmbedJob
 from .jobs.in_memory import embed as embed
 from .jobs.load import load_files as load_files
+from .jobs.predict import Predicted as Predicted
+from .jobs.predict import PredictJob as PredictJob
 from .jobs.report import write_report as write_report
 from .jobs.source import Source as Source
+from .jobs.write import write_file as write_file
 from .jobs.write import write_neo4j as write_neo4j
 from .local.server import LocalServer as LocalServer
 from .measuring.measure import Measure as Measure

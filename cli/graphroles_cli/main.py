@@ -10,6 +10,7 @@ from graphroles import GraphRolesError
 COMMANDS = {
     "demo": "Try it all on a generated payments graph in a local Neo4j.",
     "embed": "Read a graph, find its roles and write them back.",
+    "predict": "Rank nodes by their likeness to known cases, with reasons.",
     "roles": "Describe the roles that are stored in the database.",
     "members": "List the nodes of a role, the outliers, or those that changed role.",
     "similar": "List the look-alikes of a node.",

@@ -69,6 +69,8 @@ class Prefix:
         name, labels = target.prefix, _covering_labels(graph, nodes, settings.get("write_label"))
         _check_writable(db)
         _check_keys(graph, name, columns)
+        if target.index and "embedding" not in columns:
+            raise InputError("A vector index needs vectors, and a prediction has none.")
         if target.index and not (labels or graph.label_names):
             raise InputError("A vector index needs a label, and these nodes have none. Add one.")
         earlier = load_record(db, name, damaged_is_absent=target.overwrite)

@@ -20,6 +20,7 @@ FORMAT = 2
 PLAIN = (
     "prefix",
     "run",
+    "finished",
     "settled",
     "attempts",
     "node_count",
@@ -41,6 +42,7 @@ class StoredRun:
     prefix: str
     run: str
     """The latest run to begin writing."""
+    finished: bool = False
     settled: str = ""
     """The latest run to finish, if any."""
     attempts: list[str] = field(default_factory=list)
@@ -60,10 +62,6 @@ class StoredRun:
     """The `key` that `read_neo4j` was given."""
     indexes: list[str] = field(default_factory=list)
     """The vector indexes that we created."""
-
-    @property
-    def finished(self) -> bool:
-        return self.settled == self.run
 
     @property
     def command(self) -> str:
@@ -113,7 +111,7 @@ class StoredRun:
             "keys": self.keys,
         }
         return (
-            {name: getattr(self, name) for name in (*PLAIN, "finished", "next_number")}
+            {name: getattr(self, name) for name in (*PLAIN, "next_number")}
             | {name: json.dumps(value, default=str) for name, value in nested.items()}
             | {"format": FORMAT}
         )

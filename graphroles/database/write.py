@@ -62,6 +62,7 @@ def write_columns(
     cleared = remove_other_runs(claim, record.columns) if rewrite else 0
     finished = replace(
         record,
+        finished=True,
         settled=record.run,
         attempts=[],
         columns={record.run: columns.names},
@@ -89,6 +90,7 @@ def _begun(
     return replace(
         base,
         run=run,
+        finished=False,
         attempts=[*base.attempts, run],
         columns=(earlier.columns if earlier else {}) | {run: columns.names},
         selection=origin.selection,

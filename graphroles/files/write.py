@@ -16,8 +16,8 @@ import numpy as np
 
 from ..atomic import check_writable, whole_or_absent
 from ..compute.arrays import Array
+from ..compute.columns import Columns
 from ..errors import InputError, OptionError
-from ..result import Result
 from .formulas import VECTOR_COLUMN
 from .sheets import SHEETS, as_text
 
@@ -43,51 +43,46 @@ def check_output(path: str | Path) -> str:
     return kind
 
 
-def write_file(result: Result, path: str | Path) -> None:
+def write_columns(output: Columns, path: str | Path) -> None:
     """Write ids, roles and vectors as .parquet, .csv, .tsv (either with .gz), .npz or .emb.
 
     A folder, or a path that ends in `/`, gets Parquet files from the workers themselves, which must
     all see it. The output appears whole or not at all.
     """
-    if not isinstance(result, Result):
-        raise InputError(f"Expected the result of embed, not a {type(result).__name__}.")
     kind = check_output(path)
     target = Path(path).resolve()
     with whole_or_absent(target) as draft:
         if kind == FOLDER:
-            _write_folder(result, draft, target)
+            _write_folder(output, draft, target)
         elif kind == ".npz":
-            _write_npz(result, draft)
+            _write_npz(output, draft)
         elif kind == ".parquet":
-            _write_parquet(result, draft)
+            _write_parquet(output, draft)
         elif kind == ".emb":
-            _write_word2vec(result, draft)
+            _write_word2vec(output, draft)
         else:
-            _write_text(result, draft, kind)
+            _write_text(output, draft, kind)
 
 
-def _blocks(result: Result, work: Any, *shared: Any) -> Iterator[Any]:
-    size = min(BLOCK_VALUES // result.dimensions, 2**16)
-    vectors = result.embedding.vectors
-    return result.run.map(work, len(result.nodes), vectors, *shared, size=size, label="Writing")
+def _blocks(output: Columns, work: Any, *shared: Any) -> Iterator[Any]:
+    size = min(BLOCK_VALUES // output.width, 2**16)
+    vectors = output.vectors
+    return output.run.map(work, len(output.ids), vectors, *shared, size=size, label="Writing")
 
 
-def _plain_ids(result: Result) -> Array:
+def _plain_ids(output: Columns) -> Array:
     """Whole numbers stay so, and anything else is text."""
-    ids = result.ids
+    ids = output.ids
     whole = ids.dtype.kind in "iu" or all(type(each) is int and abs(each) < 2**63 for each in ids)
     if whole:
         return ids if ids.dtype != object else ids.astype(np.int64)
     return np.fromiter(map(str, ids), object)
 
 
-def _fields(result: Result) -> dict[str, Any]:
+def _fields(output: Columns) -> dict[str, Any]:
     """Every column but the vectors."""
-    fields: dict[str, Any] = {"id": _plain_ids(result)}
-    if result.assignment:
-        scores = result.outlier_scores
-        fields |= {"role": result.roles, "role_name": result.role_names, "outlier_score": scores}
-    return fields
+    kept = {name: column[:] for name, column in output.values.items() if name != "previous_role"}
+    return {"id": _plain_ids(output), **kept}
 
 
 def _arrow(values: Array) -> Any:
@@ -100,18 +95,18 @@ def _vectors_of(block: slice, vectors: Any) -> Array:
     return np.ascontiguousarray(vectors[block], "<f4")
 
 
-def _write_npz(result: Result, path: Path) -> None:
-    plural = {f"{name}s": values for name, values in _fields(result).items()}
+def _write_npz(output: Columns, path: Path) -> None:
+    plural = {f"{name}s": values for name, values in _fields(output).items()}
     with ZipFile(path, "w") as archive:
         for name, values in plural.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                 plain = values.astype(str) if values.dtype == object else values
                 np.lib.format.write_array(file, plain, allow_pickle=False)
         with archive.open("vectors.npy", "w", force_zip64=True) as file:
-            shape = (len(result.nodes), result.dimensions)
+            shape = (len(output.ids), output.width)
             header = {"descr": "<f4", "fortran_order": False, "shape": shape}
             np.lib.format.write_array_header_1_0(file, header)
-            for vectors in _blocks(result, _vectors_of):
+            for vectors in _blocks(output, _vectors_of):
                 file.write(vectors.tobytes())
 
 
@@ -131,8 +126,8 @@ def _parquet_writer(path: Path, table: Any) -> Any:
     return ParquetWriter(path, table.schema, use_dictionary=["role", "role_name"])
 
 
-def _write_parquet(result: Result, path: Path) -> None:
-    tables = _blocks(result, _table_of, _fields(result))
+def _write_parquet(output: Columns, path: Path) -> None:
+    tables = _blocks(output, _table_of, _fields(output))
     with _parquet_writer(path, first := next(tables)) as writer:
         writer.write_table(first)
         for table in tables:
@@ -150,9 +145,9 @@ def _write_part(block: slice, vectors: Any, fields: dict[str, Array], folder: Pa
     draft.replace(part)
 
 
-def _write_folder(result: Result, draft: Path, target: Path) -> None:
+def _write_folder(output: Columns, draft: Path, target: Path) -> None:
     draft.mkdir()
-    for _ in _blocks(result, _write_part, _fields(result), draft):
+    for _ in _blocks(output, _write_part, _fields(output), draft):
         pass
     if target.exists():
         _check_folder(target)
@@ -182,9 +177,9 @@ def _text_of(block: slice, vectors: Any, fields: dict[str, Array], kind: str) ->
     return gzip.compress(lines, 1, mtime=0) if kind.endswith(".gz") else lines
 
 
-def _write_text(result: Result, path: Path, kind: str) -> None:
+def _write_text(output: Columns, path: Path, kind: str) -> None:
     with path.open("wb") as file:
-        file.writelines(_blocks(result, _text_of, _fields(result), kind))
+        file.writelines(_blocks(output, _text_of, _fields(output), kind))
 
 
 def _word2vec_lines(block: slice, vectors: Any, ids: Array) -> bytes:
@@ -196,10 +191,10 @@ def _word2vec_lines(block: slice, vectors: Any, ids: Array) -> bytes:
     return "\n".join([*lines.to_pylist(), ""]).encode()
 
 
-def _write_word2vec(result: Result, path: Path) -> None:
-    ids = _plain_ids(result)
+def _write_word2vec(output: Columns, path: Path) -> None:
+    ids = _plain_ids(output)
     for odd in (each for each in map(str, ids) if each.split() != [each]):
         raise InputError(f"An .emb file can't hold the id {odd!r}, as spaces part its cells.")
     with path.open("wb") as file:
-        file.write(f"{len(ids)} {result.dimensions}\n".encode())
-        file.writelines(_blocks(result, _word2vec_lines, ids))
+        file.write(f"{len(ids)} {output.width}\n".encode())
+        file.writelines(_blocks(output, _word2vec_lines, ids))

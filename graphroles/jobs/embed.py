@@ -12,7 +12,7 @@ from ..database.prefix import Prefix, Target, earlier_roles
 from ..database.write import Written
 from ..embedding.memory import needed_memory
 from ..errors import OptionError
-from ..files.write import check_output, write_file
+from ..files.write import check_output
 from ..graph.graph import Graph
 from ..plan import Plan, labelled
 from ..properties import ROLES, VECTORS, Properties, readable
@@ -20,7 +20,7 @@ from ..result import Result, require_model
 from ..roles.lineage import Membership
 from .job import Estimate, Job, holding
 from .source import check_apart
-from .write import settle, write_result
+from .write import settle, write_file, write_result
 
 
 @dataclass(frozen=True)

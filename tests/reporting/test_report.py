@@ -70,7 +70,7 @@ def browse(tmp_path):
 def test_the_page_draws_offline_and_text_stays_text(tmp_path, browse):
     result = embed(stars(HOSTILE), "degree", roles=2)
     leaves, hubs = result.profiles
-    result.profiles[1] = replace(hubs, name=HOSTILE)
+    result.assignment.lineage.roles[1] = replace(hubs, name=HOSTILE)
     write_report(result, tmp_path / "report.html", prefix=HOSTILE)
     page = browse(tmp_path / "report.html")
     titles = [f"0 · {leaves.name}", f"1 · {HOSTILE}"]
@@ -87,7 +87,13 @@ def test_the_command_embeds_a_file(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "e.txt").write_text("".join(f"0 {leaf}\n" for leaf in range(1, 9)))
     found = json.loads(cli("report", "--edges", "e.txt", "--method", "degree", "--json").stdout)
-    assert found == {"output": "graphroles-degree.html", "prefix": "degree", "nodes": 9, "roles": 2}
+    assert found == {
+        "output": "graphroles-degree.html",
+        "prefix": "degree",
+        "nodes": 9,
+        "roles": 2,
+        "notes": [],
+    }
     assert "2 roles among 9 nodes" in (tmp_path / found["output"]).read_text("utf-8")
 
 
