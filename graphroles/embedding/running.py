@@ -43,7 +43,7 @@ class PlacedRows:
                 vectors = self.stage.transform(features, state)
             else:
                 vectors = self.stage.place(features, state, self.states["encoder"]["vectors"])
-            return _as_vectors(vectors, features.shape[0], self.width)
+            return _off_the_origin(_as_vectors(vectors, features.shape[0], self.width))
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +125,8 @@ def compute_embedding(
             features = _as_rows(stage.compute(graph, states["features"], run), graph.node_count)
             named = _as_measures(features, stage.columns(states["features"]), order)
     if not recipe.places_rows:
-        vectors = _take(_encode_walks(graph, features, recipe, run, seconds)[0], nodes)
+        walked = _encode_walks(graph, features, recipe, run, seconds)[0]
+        vectors = _off_the_origin(_take(walked, nodes))
         groups = Groups.of(vectors, run)
         return Embedding(vectors, vectors.shape[1], groups, groups.largest(classes), {}, named)
 
@@ -197,6 +198,15 @@ def _as_measures(
         raise ValueError(f"it names {len(names)} columns, but has {features.shape[1]}")
     columns = [x if isinstance(x, Measure) else Measure(str(x), f"has {x} {{}}") for x in names]
     return Measures(columns, [dense(features if order is None else features[np.argsort(order)])])
+
+
+def _off_the_origin(vectors: Array) -> Array:
+    """A vector of zeros has no cosine with anything, so it is moved a little."""
+    suspects = np.flatnonzero(vectors[:, 0] == 0)
+    if len(zeros := suspects[~vectors[suspects].any(axis=1)]):
+        vectors = vectors.copy()
+        vectors[zeros] = 1e-4
+    return vectors
 
 
 def _take(rows: Matrix, nodes: Array) -> Matrix:

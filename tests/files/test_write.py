@@ -146,5 +146,5 @@ def test_a_sheet_runs_no_formula_in_a_header_or_a_cell(tmp_path):
     assert rows == [["'=a", "mixed", "number"], ["'=1+1", "7", "-1.5"], ["", "é;x", ""]]
     with pytest.raises(GraphRolesError, match="End it in"):
         write_sheet(columns, tmp_path / "list.xlsx")
-    with pytest.raises(InputError, match="result of embed, not a dict"):
+    with pytest.raises(InputError, match="result of embed or predict, not a dict"):
         write_file(columns, tmp_path / "list.csv")
