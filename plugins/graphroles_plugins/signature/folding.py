@@ -6,7 +6,7 @@ from zlib import crc32
 import numpy as np
 from scipy import sparse
 
-from graphroles import Array, Attribute, Matrix
+from graphroles import Array, Attribute, Matrix, Run
 
 MOST_COLUMNS = 24
 
@@ -18,14 +18,10 @@ def directions(names: Sequence[str], fitted: Array) -> Array:
     one that a saved model has never seen has its place too.
     """
     known, width = fitted.tolist(), min(len(fitted), MOST_COLUMNS)
-    found, random = np.zeros((len(names), width), np.float32), np.random.RandomState(0)
+    found = _hashed(names, width)
     for row, name in zip(found, names, strict=True):
         if len(known) == width and name in known:
-            row[known.index(name)] = 1
-        else:
-            random.seed(crc32(name.encode()))
-            row[:] = random.standard_normal(width)
-            row /= np.linalg.norm(row)
+            row[:] = np.arange(width) == known.index(name)
     return found
 
 
@@ -35,13 +31,24 @@ def folded(rows: Matrix, axes: Array) -> Array:
     return product
 
 
-def folded_attribute(attribute: Attribute) -> Array:
+def folded_attribute(attribute: Attribute, run: Run) -> Array:
     """A text or an embedding in a few columns, as a vector of unit length."""
-    width = attribute.matrix.shape[1]
+    count, width = attribute.matrix.shape
     names = [f"{attribute.name} {column}" for column in attribute.columns or range(width)]
-    axes = directions(names, np.arange(MOST_COLUMNS + 1)).astype(float)
-    blocks = range(0, attribute.matrix.shape[0], 2**12)
-    rows = np.vstack([folded(attribute.matrix[at : at + 2**12], axes) for at in blocks])
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    unit: Array = (rows / np.where(lengths, lengths, 1)).astype(np.float32)
-    return unit
+    axes = _hashed(names, MOST_COLUMNS).astype(float)
+
+    def unit_rows(block: slice) -> Array:
+        rows = folded(attribute.matrix[block], axes)
+        lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+        return np.asarray(rows / np.where(lengths, lengths, 1), np.float32)
+
+    return run.local.stack(unit_rows, count, size=2**12)
+
+
+def _hashed(names: Sequence[str], width: int) -> Array:
+    found, random = np.zeros((len(names), width), np.float32), np.random.RandomState(0)
+    for row, name in zip(found, names, strict=True):
+        random.seed(crc32(name.encode()))
+        row[:] = random.standard_normal(width)
+        row /= np.linalg.norm(row)
+    return found

@@ -1,0 +1,59 @@
+"""The scale on which each measure has about the same say.
+
+A measure is centred on its median and divided by its spread, and its tails are drawn in. So the
+many nodes that lack a direction or a type don't flatten the differences among those that have it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from graphroles import Array, Measure, State
+
+WEIGHT = 0.3
+"""What one spread of a measure counts for. The shape's logarithms have weights around this."""
+LEAST_SPREAD, LEAST_OWN_SPREAD = 0.1, 0.3
+"""So that a measure which barely varies is not blown up. The second is for the logarithms of a
+node's own counts and amounts, where the step from none to one is 0.7."""
+SHAPE_VARIANCE = 8.0
+"""About that of all the shape's columns together."""
+ATTRIBUTES_SHARE, MOST_GAIN = 0.5, 4.0
+"""Attributes together get this share of the others' variance, be they 2 columns or 200, unless
+that takes more than this many times their weight."""
+
+
+def fit_scales(columns: Sequence[Measure], rows: Array, wide_attributes: int) -> State:
+    """`rows` is a sample of the columns' `scaled` values."""
+    ordered = np.sort(rows.T)
+    lower, middles, upper = (
+        ordered[:, round(share * (len(rows) - 1))].astype(float) for share in (0.25, 0.5, 0.75)
+    )
+    # Where most nodes have the same value, the quartiles say nothing.
+    spreads = np.maximum((upper - lower) / 2, ordered.std(axis=1, dtype=float) / 4)
+    spreads = np.maximum(spreads, [_least_spread(column) for column in columns])
+    spreads[spreads < 1e-30] = 1
+    state = {"middles": middles, "spreads": spreads, "weights": np.full(len(columns), WEIGHT)}
+    state = {name: values.astype(np.float32) for name, values in state.items()}
+
+    variances = rescaled(rows, state).var(axis=0, dtype=float)
+    given = np.array([column.topic == "attributes" for column in columns], bool)
+    wanted = ATTRIBUTES_SHARE * (variances[~given].sum() + SHAPE_VARIANCE)
+    found = variances[given].sum() + 2 * wide_attributes  # each has two vectors of unit length
+    gain = np.float32(min(np.sqrt(wanted / max(found, 1e-9)), MOST_GAIN))
+    state["weights"][given] *= gain
+    return state | {"wide weight": np.array(gain)}
+
+
+def rescaled(rows: Array, state: State) -> Array:
+    with np.errstate(over="ignore"):
+        scores = rows - state["middles"]
+        scores /= state["spreads"]
+    np.arcsinh(scores.clip(-1e30, 1e30, out=scores), out=scores)
+    weighted: Array = np.multiply(scores, state["weights"], out=scores)
+    return weighted
+
+
+def _least_spread(column: Measure) -> float:
+    if column.unit == "number":  # an attribute, in whatever unit
+        return 0.0
+    return LEAST_OWN_SPREAD if column.logarithmic and not column.hops else LEAST_SPREAD
