@@ -50,6 +50,8 @@ class Measure:
     """A small value of this measure. Differences far below it don't matter."""
     carried: int = 0
     """For how many further hops the table has its mean over the neighbours."""
+    path: tuple[str, ...] = ()
+    """The ends that lead to the nodes that it describes, such as ("targets", "sources")."""
 
     @property
     def logarithmic(self) -> bool:

@@ -61,6 +61,7 @@ def _moved(column: Measure, side: Side, setting: Setting) -> Measure:
         phrase=f"typically {link}{column.phrase.removeprefix('typically ')}",
         needs=column.needs | (setting.has & {"weights"}),
         hops=column.hops + 1,
+        path=(words.ends, *column.path),
         carried=column.carried - 1,
     )
 

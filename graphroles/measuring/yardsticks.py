@@ -30,7 +30,7 @@ class Yardsticks:
     """A saved model keeps those of its own graph, and measures other graphs by them."""
 
     amount: float = 0.0
-    """A small amount: a tenth of the amounts are no larger. 0 without weights."""
+    """A small amount: a hundredth of the amounts are no larger. 0 without weights."""
     span: float = 0.0
     """The time that the data covers, less its earliest and latest hundredth. 0 without times."""
     pace: float = 0.0
@@ -80,7 +80,7 @@ def _small_amount(graph: Graph, run: Run) -> float:
     weights = np.asarray(links.weights)
     if links.types is not None:
         weights = weights[graph.once(types_with_amounts, run)[links.types]]
-    return _bounded(_quantiles(weights, [0.1])[0]) if len(weights) else 1.0
+    return _bounded(_quantiles(weights, [0.01])[0]) if len(weights) else 1.0
 
 
 def _span_and_pace(graph: Graph, run: Run) -> tuple[float, float]:

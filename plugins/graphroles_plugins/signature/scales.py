@@ -12,9 +12,10 @@ from graphroles import Array, Measure, State
 
 WEIGHT = 0.3
 """What one spread of a measure counts for. The shape's logarithms have weights around this."""
-LEAST_SPREAD, LEAST_OWN_SPREAD = 0.1, 0.3
-"""So that a measure which barely varies is not blown up. The second is for the logarithms of a
-node's own counts and amounts, where the step from none to one is 0.7."""
+LEAST_SPREAD = 0.1
+"""Of a share or a logarithm, so that one which barely varies is not blown up."""
+LEAST_TRUST = 0.25
+RIDGE = 0.01 * WEIGHT**2
 SHAPE_VARIANCE = 8.0
 """About that of all the shape's columns together."""
 ATTRIBUTES_SHARE, MOST_GAIN = 0.5, 4.0
@@ -30,12 +31,16 @@ def fit_scales(columns: Sequence[Measure], rows: Array, wide_attributes: int) ->
     )
     # Where most nodes have the same value, the quartiles say nothing.
     spreads = np.maximum((upper - lower) / 2, ordered.std(axis=1, dtype=float) / 4)
-    spreads = np.maximum(spreads, [_least_spread(column) for column in columns])
+    # A number is an attribute, in whatever unit.
+    spreads = np.maximum(spreads, [LEAST_SPREAD * (column.unit != "number") for column in columns])
     spreads[spreads < 1e-30] = 1
     state = {"middles": middles, "spreads": spreads, "weights": np.full(len(columns), WEIGHT)}
     state = {name: values.astype(np.float32) for name, values in state.items()}
 
-    variances = rescaled(rows, state).var(axis=0, dtype=float)
+    scores = rescaled(rows, state)
+    trust = _trust(columns, scores)
+    state["weights"] *= trust
+    variances = scores.var(axis=0, dtype=float) * trust**2
     given = np.array([column.topic == "attributes" for column in columns], bool)
     wanted = ATTRIBUTES_SHARE * (variances[~given].sum() + SHAPE_VARIANCE)
     found = variances[given].sum() + 2 * wide_attributes  # each has two vectors of unit length
@@ -53,7 +58,21 @@ def rescaled(rows: Array, state: State) -> Array:
     return weighted
 
 
-def _least_spread(column: Measure) -> float:
-    if column.unit == "number":  # an attribute, in whatever unit
-        return 0.0
-    return LEAST_OWN_SPREAD if column.logarithmic and not column.hops else LEAST_SPREAD
+def _trust(columns: Sequence[Measure], rows: Array) -> Array:
+    """For each measure of neighbours, how well the rest of a node's row bears it out.
+
+    In a brain or a catalogue, what a node links to goes with what it is. Where counterparties are
+    a matter of chance, their many columns would drown the node's own. The two cases differ in how
+    well a path's columns can be predicted from the node's own and from those of its other side.
+    """
+    centred = rows - rows.mean(axis=0, dtype=float)
+    covariance, trust = centred.T @ centred / len(rows), np.ones(len(columns), np.float32)
+    for path in {column.path for column in columns} - {()}:
+        on = np.array([column.path == path for column in columns])
+        apart = np.array([column.path[:1] != path[:1] for column in columns])
+        shared = covariance[np.ix_(apart, on)]
+        known = covariance[np.ix_(apart, apart)] + RIDGE * np.eye(apart.sum())
+        explained = (np.linalg.solve(known, shared) * shared).sum()
+        if total := covariance.diagonal()[on].sum():
+            trust[on] = np.sqrt(max(explained / total, LEAST_TRUST**2))
+    return trust
