@@ -22,7 +22,7 @@ def main_type_columns(side: Side, setting: Setting, with_amounts: bool) -> Itera
         yield replace(_count(name, words, setting), topic="types", carried=2), own.counts
         phrase = f"{words.verb} {noun} {words.preposition} {{}} node(s)"
         measure = setting.measure("types", _name(name, words, "nodes"), phrase, "count", "types")
-        yield measure, counterparties(own, np.ones(len(own.others), np.float32), setting)[0]
+        yield measure, counterparties(own, setting)[0]
         if with_amounts and code >= 0 and setting.weighted[code]:
             about = _name(name, words, "amount"), f"{words.verb} {noun} worth {{}} in all"
             measure = setting.measure("types", *about, "amount", "types", "weights", carried=2)

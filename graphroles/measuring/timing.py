@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from ..compute.arrays import Array
-from ..compute.kernels import kernel
+from ..compute.kernels import kernel, prefetch
 from .measure import Column
 from .ranked import Ranked, share
 from .setting import Setting
-from .sides import Side
+from .sides import AHEAD, Side
 from .yardsticks import SLACK, SOON
 
 RECENT = 0.2
@@ -76,6 +76,7 @@ def _most_within(
     for node in range(len(most)):
         oldest, distinct = starts[node], 0
         for entry in range(starts[node], starts[node + 1]):
+            prefetch(tally, others[min(entry + 2 * AHEAD, len(others) - 1)])
             distinct += tally[others[entry]] == 0
             tally[others[entry]] += 1
             while times[entry] - times[oldest] > window:

@@ -12,7 +12,7 @@ from .passing import balance_columns, delay_columns
 from .setting import Setting
 from .sides import sides_of
 from .timing import activity_columns, gap_columns
-from .volume import amount_columns, count_columns
+from .volume import volume_columns
 from .yardsticks import Yardsticks
 
 
@@ -29,9 +29,7 @@ def traffic_measures(
         blocks = [side.block(nodes) for side in sides]
         for side in blocks:
             if has != {"types"}:
-                yield from count_columns(side, setting)
-            if "weights" in wanted:
-                yield from amount_columns(side, setting)
+                yield from volume_columns(side, setting, "weights" in wanted)
             if "types" in wanted:
                 yield from main_type_columns(side, setting, "weights" in wanted)
             if "times" in wanted:

@@ -6,81 +6,71 @@ from functools import partial
 import numpy as np
 
 from ..compute.arrays import Array
-from ..compute.kernels import kernel
-from .measure import Column
+from ..compute.kernels import kernel, prefetch
+from .measure import Column, Unit
 from .ranked import Ranked, share
 from .setting import Setting
-from .sides import Side
+from .sides import AHEAD, Side
 
 
-def count_columns(side: Side, setting: Setting) -> Iterator[Column]:
+def volume_columns(side: Side, setting: Setting, with_amounts: bool) -> Iterator[Column]:
     words, links = side.words, setting.links
-    verb, to, named = words.verb, words.preposition, words.adjective
+    verb, to, name = words.verb, words.preposition, f"{words.adjective}links"
+    distinct, most, largest = counterparties(side, setting)
     # An undirected graph has repeats only where its weights or times tell them apart.
     reads = [] if setting.graph.directed else sorted(setting.has & {"weights", "times"})[-1:]
     measure = partial(setting.measure, "counts")
-    distinct, most = counterparties(side, np.ones(len(side.others), np.float32), setting)
-    phrase = f"{verb} {{}} {links}"
-    yield measure(f"{named}links", phrase, "count", *reads, carried=2), side.counts
+    yield measure(name, f"{verb} {{}} {links}", "count", *reads, carried=2), side.counts
     if setting.graph.directed:
         yield measure(words.ends, f"{verb} {links} {to} {{}} node(s)", "count", carried=2), distinct
     phrase = f"{verb} {{}} {links} {to} a single node"
-    yield measure(f"{named}links, most with one node", phrase, "count", *reads), most
+    yield measure(f"{name}, most with one node", phrase, "count", *reads), most
+    if with_amounts:
+        yield from _amount_columns(side.paid, largest, setting)
 
 
-def amount_columns(side: Side, setting: Setting) -> Iterator[Column]:
-    side, words = side.paid, side.words
-    sends, name = f"{words.verb} {setting.payments}", f"{words.adjective}amount"
-    amounts = Ranked.of(side.weights, side.owners, side.counts)
+def _amount_columns(side: Side, with_one: Array, setting: Setting) -> Iterator[Column]:
+    words, amounts = side.words, Ranked.of(side.weights, side.owners, side.counts)
     totals = amounts.totals()
-    for suffix, phrase, values, carried in (
-        ("total", "worth {} in all", totals, 2),
-        ("median", "with a median amount of {}", amounts.median(), 2),
-        ("least", "with a smallest amount of {}", amounts.least(), 0),
-        ("largest", "with a largest amount of {}", amounts.largest(), 1),
-    ):
-        about = f"{name}, {suffix}", f"{sends} {phrase}"
-        yield setting.measure("amounts", *about, "amount", "weights", carried=carried), values
-    largest = counterparties(side, side.weights, setting)[1]
-    for suffix, phrase, values in (
-        ("variation", "with amounts that vary by {}", amounts.variation()),
-        ("share repeated", "of which {} have the same amount as another", amounts.repeated()),
-        (
-            "share with one node",
-            f"with {{}} of the amount {words.preposition} a single node",
-            share(largest, totals),
-        ),
-    ):
-        about = f"{name}, {suffix}", f"{sends} {phrase}"
-        yield setting.measure("amounts", *about, "share", "weights"), values
+    of_one = f"with {{}} of the amount {words.preposition} a single node"
+    columns: list[tuple[str, str, Unit, int, Array]] = [
+        ("total", "worth {} in all", "amount", 2, totals),
+        ("median", "with a median amount of {}", "amount", 2, amounts.median()),
+        ("least", "with a smallest amount of {}", "amount", 0, amounts.least()),
+        ("largest", "with a largest amount of {}", "amount", 1, amounts.largest()),
+        ("variation", "with amounts that vary by {}", "share", 0, amounts.variation()),
+        ("share repeated", "of which {} repeat an amount", "share", 0, amounts.repeated()),
+        ("share with one node", of_one, "share", 0, share(with_one, totals)),
+    ]
+    for what, phrase, unit, carried, values in columns:
+        about = f"{words.adjective}amount, {what}", f"{words.verb} {setting.payments} {phrase}"
+        yield setting.measure("amounts", *about, unit, "weights", carried=carried), values
 
 
-def counterparties(side: Side, values: Array, setting: Setting) -> tuple[Array, Array]:
-    """Each node's number of counterparties, and the largest sum of `values` with one of them."""
-    distinct, largest = np.zeros(side.node_count, np.int32), np.zeros(side.node_count)
-    slots, sums = setting.zeros, np.empty(side.counts.max() + 1)
-    _counterparties(side.starts, side.others, values, slots, sums, distinct, largest)
-    return distinct, largest
+def counterparties(side: Side, setting: Setting) -> Array:
+    """Three rows: each node's counterparties, and the most links and largest amount with one."""
+    found, sums = np.empty((3, side.node_count)), np.empty((side.counts.max() + 1, 2))
+    _counterparties(side.starts, side.others, side.weights, setting.zeros, sums, found)
+    return found
 
 
 @kernel
 def _counterparties(
-    starts: Array,
-    others: Array,
-    values: Array,
-    slots: Array,
-    sums: Array,
-    distinct: Array,
-    largest: Array,
+    starts: Array, others: Array, weights: Array, slots: Array, sums: Array, found: Array
 ) -> None:
-    """`slots` has each counterparty's place in `sums`, from 1 on."""
-    for node in range(len(distinct)):
+    """`slots` has each counterparty's row in `sums`, from 1 on."""
+    for node in range(len(starts) - 1):
+        distinct, most, largest = 0, 0.0, 0.0
         for entry in range(starts[node], starts[node + 1]):
+            prefetch(slots, others[min(entry + 2 * AHEAD, len(others) - 1)])
             other = others[entry]
             if not slots[other]:
-                distinct[node] += 1
-                slots[other], sums[distinct[node]] = distinct[node], 0
-            sums[slots[other]] += values[entry]
-            largest[node] = max(largest[node], sums[slots[other]])
+                distinct += 1
+                slots[other], sums[distinct, 0], sums[distinct, 1] = distinct, 0, 0
+            slot = slots[other]
+            sums[slot, 0] += 1
+            sums[slot, 1] += max(weights[entry], 0) if len(weights) else 0
+            most, largest = max(most, sums[slot, 0]), max(largest, sums[slot, 1])
         for entry in range(starts[node], starts[node + 1]):
             slots[others[entry]] = 0
+        found[0, node], found[1, node], found[2, node] = distinct, most, largest
