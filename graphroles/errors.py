@@ -30,6 +30,14 @@ class RefusedWriteError(DatabaseError):
     """A write that would wipe or scramble earlier results, and so was not made."""
 
 
+class AccessError(DatabaseError):
+    """A login that the server refuses, or something that this user or database may not do."""
+
+
+class OutageError(DatabaseError):
+    """The server is away, busy or locked for now. The same call may pass later."""
+
+
 class LimitError(GraphRolesError):
     """A job too large for this machine or for the chosen method."""
 

@@ -33,6 +33,12 @@ class Model:
     """How common and how large some measures were in the graph that it was fitted on."""
 
     def save(self, path: str | Path) -> None:
+        arrays = self.to_arrays()
+        with whole_or_absent(path) as draft, draft.open("wb") as file:
+            np.savez_compressed(file, **arrays)
+
+    def to_arrays(self) -> dict[str, Any]:
+        """All of it as plain arrays, from which `from_arrays` builds it again."""
         header = {
             "format": FORMAT_VERSION,
             "settings": self.settings,
@@ -40,6 +46,7 @@ class Model:
             "roles": [role.to_json() for role in self.lineage.roles],
             "next_number": self.lineage.next_number,
             "numbers": self.lineage.numbers,
+            "given_names": list(self.lineage.given_names.items()),
             "kinds": [centre.kind for centre in self.centres],
             "levels": self.levels,
         }
@@ -54,8 +61,7 @@ class Model:
                 arrays[f"{stage}.{name}"] = array = np.asarray(value)
                 if array.dtype.hasobject:
                     raise PluginError(f"The {stage} stage's state {name!r} is not a plain array.")
-        with whole_or_absent(path) as draft, draft.open("wb") as file:
-            np.savez_compressed(file, header=json.dumps(header, default=str), **arrays)
+        return {"header": np.array(json.dumps(header, default=str)), **arrays}
 
     @classmethod
     def load(cls, path: str | Path) -> Model:
@@ -69,7 +75,7 @@ class Model:
             with file, np.load(file, allow_pickle=False) as stored:
                 header = json.loads(stored["header"].item())
                 if header["format"] <= FORMAT_VERSION:
-                    return cls._from_stored(header, stored)
+                    return cls.from_arrays(stored)
         except Exception:  # a flipped bit can make zip, zlib, numpy and json fail in any way
             raise InputError(f"{path} is damaged or not a model file. Save it again.") from None
         raise InputError(
@@ -78,7 +84,8 @@ class Model:
         )
 
     @classmethod
-    def _from_stored(cls, header: dict[str, Any], stored: Mapping[str, Array]) -> Model:
+    def from_arrays(cls, stored: Mapping[str, Array]) -> Model:
+        header = json.loads(stored["header"].item())
         settings, probe = header["settings"], stored.get("probe")
         states: dict[str, State] = {stage: {} for stage in header["stages"]}
         for stage, _, name in (key.partition(".") for key in stored if "." in key):
@@ -91,5 +98,6 @@ class Model:
             raise ValueError("vectors of another width")
         if header["format"] == 1:
             return cls(settings, states, Lineage.of(centres, roles), centres, probe, {})
-        lineage = Lineage(roles, header["next_number"], header["numbers"])
+        given_names = dict(header.get("given_names", ()))
+        lineage = Lineage(roles, header["next_number"], header["numbers"], given_names)
         return cls(settings, states, lineage, centres, probe, header["levels"])

@@ -14,6 +14,9 @@ from .role import Role
 
 SAME_ROLE_OVERLAP = 0.3
 """The share of two roles' combined members that they must have in common to share a number."""
+STEADY_SHIFT, STEADY_RADIUS = 0.1, 1.25
+"""A centre that has moved by less than this share of its radius, and whose radius has changed by
+less than this factor, differs from the last one by the luck of the sample."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,12 @@ class Centre:
         vector = np.asarray(self.vector, "<f4").tobytes()
         return blake2b(vector + (self.kind or "").encode(), digest_size=8).hexdigest()
 
+    def is_near(self, other: Centre) -> bool:
+        shift = float(np.linalg.norm(self.vector - other.vector))
+        smaller, larger = sorted([self.radius, other.radius])
+        alike = shift <= STEADY_SHIFT * smaller and larger <= STEADY_RADIUS * smaller
+        return alike and self.kind == other.kind
+
 
 @dataclass(frozen=True)
 class Lineage:
@@ -42,6 +51,8 @@ class Lineage:
     """No run of the series has used this number or a higher one."""
     numbers: Mapping[str, int] = field(default_factory=dict)
     """The number of each of the latest centres, by its fingerprint."""
+    given_names: Mapping[int, str] = field(default_factory=dict)
+    """The names that users gave, by number. A role that is empty for a night keeps its own."""
 
     @classmethod
     def of(cls, centres: Sequence[Centre], roles: Sequence[Role]) -> Lineage:
@@ -77,6 +88,20 @@ class Lineage:
         known = dict(zip((each.fingerprint for each in centres), numbers.tolist(), strict=True))
         return replace(self, next_number=self.next_number + len(new), numbers=known)
 
+    def with_roles(self, roles: Sequence[Role]) -> Lineage:
+        """This lineage with these as its roles, each under the name that it was given, if any."""
+        named = []
+        for role in roles:
+            own, given = role.description or role.name, self.given_names.get(role.number)
+            named.append(replace(role, name=given or own, description=own if given else None))
+        return replace(self, roles=named)
+
+    def renamed(self, number: int, name: str | None) -> Lineage:
+        """This lineage with a lasting name for a role. With None, its rule names it again."""
+        names = {each: given for each, given in self.given_names.items() if each != number}
+        given_names = names | {number: name} if name else names
+        return replace(self, given_names=given_names).with_roles(self.roles)
+
 
 @dataclass(frozen=True, eq=False)
 class Membership:
@@ -85,6 +110,20 @@ class Membership:
     lineage: Lineage
     roles: Array
     """A number for each node, or -1."""
+    last_centres: Sequence[Centre] = field(default=(), kw_only=True)
+    """The roles' centres, if they lie in the vector space of the run that starts from here."""
+
+    def steadied(self, fitted: Sequence[Centre]) -> list[Centre]:
+        """`fitted`, with the last run's centre in place of each that has barely moved from it.
+
+        A node whose vector stays then keeps its outlier score, and needn't be written again.
+        """
+        unused, centres = list(self.last_centres), []
+        for centre in fitted:
+            last = next(filter(centre.is_near, unused), None)
+            unused = [each for each in unused if each is not last]
+            centres.append(last or centre)
+        return centres
 
 
 @dataclass(frozen=True, eq=False)

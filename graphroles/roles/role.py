@@ -49,6 +49,8 @@ class Role:
     """The share of members among the nodes for which the conditions hold."""
     phrases: dict[str, str] = field(default_factory=dict)
     """`measures` in words."""
+    description: str | None = None
+    """If a user has named the role: its rule in words, which would else be its name."""
 
     @property
     def rule(self) -> str:
