@@ -61,17 +61,18 @@ def circuit_columns(sent: Side, received: Side, nodes: slice, setting: Setting) 
     _search(forwards, backwards, nodes.start, room, reached, np.empty(busiest, np.int64), found)
     targets, mutual, threes, fours, scattered, gathered = found.T
     measure = partial(setting.measure, "flow")
-    phrase = f"gets {links} back from {{}} of the nodes that it sends to"
+    phrase = f"gets {links} back from {{}} of those it sends to"
     yield (
         measure("share of targets that send back", phrase, "share", carried=1),
         share(mutual, targets),
     )
+    sends, receives = setting.doing("sends"), setting.doing("receives")
     starts = "starts" if timed else "is on"
     for name, phrase, values in (
         ("cycles of 3", f"{starts} {{}} cycle(s) of three {links}", threes),
         ("cycles of 4", f"{starts} {{}} cycle(s) of four {links}", fours),
-        ("fan out", f"sends {links} to {{}} node(s) that send on to the same node", scattered),
-        ("fan in", f"receives {links} from {{}} node(s) that the same node sends to", gathered),
+        ("fan out", f"{sends} to {{}} node(s) that all send to one node", scattered),
+        ("fan in", f"{receives} from {{}} node(s) that all receive from one node", gathered),
     ):
         yield measure(name, phrase, "count", "times", carried=1), values
 

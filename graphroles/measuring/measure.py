@@ -64,8 +64,9 @@ class Measure:
             return f"{value:.0%}"
         if self.unit == "seconds":
             word = next((word for word, size in DURATIONS.items() if value >= size), "second")
-            number = _rounded(value / DURATIONS[word])
-            return f"{number} {word}" if number == "1" else f"{number} {word}s"
+            return _counted(value / DURATIONS[word], word)
+        if self.unit == "span":
+            return _counted(value, "time unit")
         return _rounded(value)
 
     def said(self, quantity: str) -> str:
@@ -187,6 +188,11 @@ def _tidied(values: Array) -> Array:
     shift = 10.0 ** (5 - np.floor(np.log10(np.where(values, values, 1))))
     short = np.rint(values * shift) / shift
     return np.where(np.abs(short - values) <= 1.2e-7 * values, short, values)
+
+
+def _counted(value: float, word: str) -> str:
+    number = _rounded(value)
+    return f"{number} {word}" if number == "1" else f"{number} {word}s"
 
 
 def _rounded(value: float) -> str:

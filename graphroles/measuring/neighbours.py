@@ -11,6 +11,7 @@ from ..compute.run import Run
 from .measure import Measure, Measures, block_size, from_logarithms
 from .setting import Setting
 from .sides import AHEAD, Side
+from .wording import in_plural
 
 GRID = 2.0**40
 """Terms are rounded to multiples of one over this, so that their sum is exact in any order."""
@@ -54,11 +55,13 @@ def _hop(values: Array, sides: Sequence[Side], table: Measures, run: Run) -> Arr
 
 def _moved(column: Measure, side: Side, setting: Setting) -> Measure:
     words = side.words
-    link = f"{words.verb} {setting.links} {words.preposition} a node that "
+    nodes = (
+        f"{words.verb} {words.preposition} nodes" if setting.graph.directed else "has neighbours"
+    )
     return replace(
         column,
         name=f"{words.ends}' {column.name}",
-        phrase=f"typically {link}{column.phrase.removeprefix('typically ')}",
+        phrase=f"{nodes} that {in_plural(column.phrase)}",
         needs=column.needs | (setting.has & {"weights"}),
         hops=column.hops + 1,
         path=(words.ends, *column.path),

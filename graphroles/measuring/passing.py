@@ -27,7 +27,7 @@ def balance_columns(sent: Side, received: Side, setting: Setting) -> Iterator[Co
     yield measure, share(sent.counts, sent.counts + received.counts)
     if "weights" in setting.has:
         out, into = (side.paid.sums(side.paid.weights) for side in (sent, received))
-        phrase = f"passes on {{}} of the amount that it receives as {setting.payments}"
+        phrase = f"passes on {{}} of what it receives{setting.in_payments}"
         measure = setting.measure("flow", "share passed on", phrase, "share", "weights")
         yield measure, share(np.minimum(out, into), into)
 
@@ -35,13 +35,15 @@ def balance_columns(sent: Side, received: Side, setting: Setting) -> Iterator[Co
 def delay_columns(sent: Side, received: Side, setting: Setting) -> Iterator[Column]:
     """Where there are no weights, every relationship has the amount 1."""
     sent, received = sent.timed.paid, received.timed.paid
-    measure, payments = partial(setting.measure, "flow"), setting.payments
+    measure = partial(setting.measure, "flow")
     out, into = ((side.starts, side.times, side.weights) for side in (sent, received))
     totals = received.sums(received.weights)
     for when, window, carried in ("soon", SOON, 2), ("later", PERIOD, 0):
         passed = np.zeros(received.node_count)
         _passed_on(out, into, window, passed)
-        phrase = f"passes on {{}} of the {payments} that it receives within {setting.time(window)}"
+        phrase = (
+            f"passes on {{}} of what it receives{setting.in_payments} within {setting.time(window)}"
+        )
         name = f"share passed on {when}"
         yield (
             measure(name, phrase, "share", "times", "weights", carried=carried),
@@ -51,7 +53,7 @@ def delay_columns(sent: Side, received: Side, setting: Setting) -> Iterator[Colu
     waits, matched = np.full((2, len(received.times)), np.inf)
     _next_outgoing(out, into, waits, matched)
     waits = np.where(waits < np.inf, waits + 0.0, setting.span)  # no negative zero
-    phrase = f"waits {{}} between receiving {payments} and sending"
+    phrase = f"waits {{}} before {setting.doing('sending')} on"
     median = Ranked.of(waits, received.owners, received.counts).median(setting.span)
     yield measure("median wait", phrase, "span", "times", "weights"), median
     if "weights" in setting.has:
@@ -65,10 +67,13 @@ def _forwarding_columns(received: Side, waits: Array, setting: Setting) -> Itera
 
     payments, totals = setting.payments, received.sums(received.weights)
     soon, later = (received.sums(received.weights * (waits <= each)) for each in (SOON, PACE))
-    what = f"{{}} of the {payments} that it receives"
+    what = f"{{}} of what it receives{setting.in_payments}"
     yield measure("share forwarded soon", what, "share", SOON), share(soon, totals)
     yield measure("share forwarded", what, "share", PACE, carried=1), share(later, totals)
-    yield measure("amount forwarded", f"{payments} worth {{}}", "amount", PACE), later
+    yield (
+        measure("amount forwarded", f"a total amount of {{}}{setting.in_payments}", "amount", PACE),
+        later,
+    )
     yield (
         measure("links forwarded", f"{{}} {payments}", "count", PACE),
         received.sums(waits <= PACE),

@@ -67,6 +67,15 @@ class Setting:
             return self.noun(self.graph.type_names[int(np.argmax(self.paid))])
         return self.links
 
+    def doing(self, verb: str) -> str:
+        """Such as "sends PAID", or "sends" where the relationships have no name."""
+        return verb if self.links == "links" and self.graph.directed else f"{verb} {self.links}"
+
+    @property
+    def in_payments(self) -> str:
+        """What follows an amount: " in PAID", or nothing."""
+        return "" if self.payments == "links" else f" in {self.payments}"
+
     @property
     def zeros(self) -> Array:
         """A zero for each node. Kernels count in it, and leave it as they found it."""
@@ -87,10 +96,7 @@ class Setting:
 
     def time(self, ticks: float) -> str:
         """A length of time in words."""
-        value = ticks * self.yardsticks.tick
-        if self.graph.dated:
-            return Measure("", "", "seconds").shown(value)
-        return f"a time of {Measure('', '', 'span').shown(value)}"
+        return self.measure("timing", "", "", "span").shown(ticks * self.yardsticks.tick)
 
     def measure(
         self, topic: Topic, name: str, phrase: str, unit: Unit, *reads: str, carried: int = 0

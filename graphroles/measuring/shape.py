@@ -11,7 +11,7 @@ BLOCK = 2**15
 SHAPE = (
     Measure("degree", "has {} neighbour(s)", "count"),
     Measure("clustering", "has {} of its neighbours linked to each other", "share"),
-    Measure("core number", "is in a group whose members each have {} link(s) within it", "count"),
+    Measure("core number", "is in a group with {} inner link(s) each", "count"),
     Measure("neighbours' degree", "has neighbours with {} link(s) each", "count", hops=1),
     Measure("neighbours' clustering", "has neighbours that are {} close-knit", "share", hops=1),
     Measure("share of leaf neighbours", "is the only link of {} of its neighbours", "share"),

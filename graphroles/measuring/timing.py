@@ -19,21 +19,21 @@ RECENT = 0.2
 
 def gap_columns(side: Side, setting: Setting) -> Iterator[Column]:
     """A node with fewer than two events has gaps as long as the data."""
-    side, words, links = side.timed, side.words, setting.links
+    side, words, sends = side.timed, side.words, setting.doing(side.words.verb)
     span = setting.span
     measure, name = partial(setting.measure, "timing"), f"{words.adjective}links"
     follows = side.owners[1:] == side.owners[:-1]
     lengths = np.diff(side.times)[follows] + 0.0  # no negative zero
     gaps = Ranked.of(lengths, side.owners[1:][follows], np.maximum(side.counts - 1, 0))
-    phrase = f"{words.verb} {links} with a median gap of {{}}"
+    phrase = f"{sends} with a median gap of {{}}"
     yield measure(f"{name}, median gap", phrase, "span", "times", carried=1), gaps.median(span)
-    phrase = f"{words.verb} {links} with a shortest gap of {{}}"
+    phrase = f"{sends} with a shortest gap of {{}}"
     yield measure(f"{name}, least gap", phrase, "span", "times"), gaps.least(span)
-    phrase = f"{words.verb} {links} at intervals that vary by {{}}"
+    phrase = f"{sends} at intervals that vary by {{}}"
     yield measure(f"{name}, variation of gaps", phrase, "share", "times"), gaps.variation()
     most, tally = np.zeros(side.node_count, np.int32), setting.zeros
     _most_within(side.starts, side.others, side.times, SOON, tally, most)
-    phrase = f"{words.verb} {links} {words.preposition} {{}} node(s) within {setting.time(SOON)}"
+    phrase = f"{sends} {words.preposition} {{}} node(s) within {setting.time(SOON)}"
     yield measure(f"{words.ends} in a burst", phrase, "count", "times", carried=1), most
 
 
@@ -48,7 +48,7 @@ def activity_columns(sides: Sequence[Side], setting: Setting) -> Iterator[Column
     silent = first == np.inf
     first[silent] = last[silent] = -span
     measure = partial(setting.measure, "timing")
-    yield measure("time active", f"has {links} over a time of {{}}", "span", "times"), last - first
+    yield measure("time active", "is active for {}", "span", "times"), last - first
     middle = first + (last - first) * 0.5 * SLACK  # an event at the middle is early in any unit
     late = np.sum([side.sums(side.times > middle[side.owners]) for side in sides], axis=0)
     phrase = f"has {{}} of its {links} in the later half of its active time"

@@ -22,7 +22,10 @@ def volume_columns(side: Side, setting: Setting, with_amounts: bool) -> Iterator
     measure = partial(setting.measure, "counts")
     yield measure(name, f"{verb} {{}} {links}", "count", *reads, carried=2), side.counts
     if setting.graph.directed:
-        yield measure(words.ends, f"{verb} {links} {to} {{}} node(s)", "count", carried=2), distinct
+        yield (
+            measure(words.ends, f"{setting.doing(verb)} {to} {{}} node(s)", "count", carried=2),
+            distinct,
+        )
     phrase = f"{verb} {{}} {links} {to} a single node"
     yield measure(f"{name}, most with one node", phrase, "count", *reads), most
     if with_amounts:
@@ -32,18 +35,19 @@ def volume_columns(side: Side, setting: Setting, with_amounts: bool) -> Iterator
 def _amount_columns(side: Side, with_one: Array, setting: Setting) -> Iterator[Column]:
     words, amounts = side.words, Ranked.of(side.weights, side.owners, side.counts)
     totals = amounts.totals()
-    of_one = f"with {{}} of the amount {words.preposition} a single node"
+    verb, of = words.verb, setting.in_payments
+    of_one = f"{{}} of its amount{of} {words.preposition} one node"
     columns: list[tuple[str, str, Unit, int, Array]] = [
-        ("total", "worth {} in all", "amount", 2, totals),
-        ("median", "with a median amount of {}", "amount", 2, amounts.median()),
-        ("least", "with a smallest amount of {}", "amount", 0, amounts.least()),
-        ("largest", "with a largest amount of {}", "amount", 1, amounts.largest()),
-        ("variation", "with amounts that vary by {}", "share", 0, amounts.variation()),
-        ("share repeated", "of which {} repeat an amount", "share", 0, amounts.repeated()),
+        ("total", f"a total amount of {{}}{of}", "amount", 2, totals),
+        ("median", f"a median amount of {{}}{of}", "amount", 2, amounts.median()),
+        ("least", f"a smallest amount of {{}}{of}", "amount", 0, amounts.least()),
+        ("largest", f"a largest amount of {{}}{of}", "amount", 1, amounts.largest()),
+        ("variation", f"amounts{of} that vary by {{}}", "share", 0, amounts.variation()),
+        ("share repeated", f"amounts{of} of which {{}} recur", "share", 0, amounts.repeated()),
         ("share with one node", of_one, "share", 0, share(with_one, totals)),
     ]
     for what, phrase, unit, carried, values in columns:
-        about = f"{words.adjective}amount, {what}", f"{words.verb} {setting.payments} {phrase}"
+        about = f"{words.adjective}amount, {what}", f"{verb} {phrase}"
         yield setting.measure("amounts", *about, unit, "weights", carried=carried), values
 
 

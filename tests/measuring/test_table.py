@@ -124,11 +124,17 @@ def test_phrases_name_the_type_and_the_window():
         directed=True,
     )
     assert said(graph, "incoming links", "mule") == "receives 1 PAID"
-    assert said(graph, "incoming amount, total", "mule") == "receives PAID worth 9,500 in all"
-    assert said(graph, "median wait", "mule") == "waits 2 hours between receiving PAID and sending"
+    assert (
+        said(graph, "incoming amount, total", "mule") == "receives a total amount of 9,500 in PAID"
+    )
+    assert said(graph, "median wait", "mule") == "waits 2 hours before sending PAID on"
     assert (
         said(graph, "share passed on soon", "mule")
-        == "passes on 96% of the PAID that it receives within 5 hours"
+        == "passes on 96% of what it receives in PAID within 5 hours"
+    )
+    assert (
+        said(graph, "targets' share passed on soon", "victim")
+        == "sends to nodes that pass on 96% of what they receive in PAID within 5 hours"
     )
     assert measures(graph).loc["mule", "incoming amount, total"] == 9500
 
@@ -154,7 +160,7 @@ def test_refunds_and_links_without_a_weight_are_not_payments():
     row = measures(graph).loc[0]
     assert row[["outgoing links", "outgoing amount, total"]].tolist() == [4, 50]
     assert row["negative PAID out, amount"] == 5 and "KNOWS out, amount" not in row
-    assert said(graph, "outgoing amount, least", 0) == "sends PAID with a smallest amount of 20"
+    assert said(graph, "outgoing amount, least", 0) == "sends a smallest amount of 20 in PAID"
 
 
 @pytest.mark.parametrize("columns", [[], ["type"], ["weight"], ["type", "weight", "time"]])
