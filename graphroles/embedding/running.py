@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from textwrap import shorten
 from traceback import walk_tb
-from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from ..compute.arrays import Array, Matrix, State, dense, text_order
+from ..compute.arrays import Array, Matrix, State, text_order
 from ..compute.groups import Groups
 from ..compute.progress import timed
 from ..compute.run import Run
 from ..errors import GraphRolesError, PluginError
 from ..graph.graph import Graph
-from ..measuring.measure import Measure, Measures
+from ..measuring.measure import Measures
 from ..methods.method import DEFAULT_WALK_WIDTH
 from ..methods.recipe import Recipe
-from ..methods.stages import FeatureEncoder, Sample, Stage, WalkEncoder, Walks
+from ..methods.stages import FeatureEncoder, GraphEncoder, Sample, Stage, WalkEncoder, Walks
+from ..methods.walker import Walker
+from .outputs import apart, as_measures, as_output, as_rows, as_vectors, off_the_origin
 from .strata import strata
 
 
@@ -35,6 +35,8 @@ class PlacedRows:
     stage: FeatureEncoder | Walks
     states: dict[str, State]
     width: int | None
+    extra: int = 0
+    """The number of extra columns that follow each vector."""
 
     def __getitem__(self, rows: slice | Array) -> Array:
         features, state = self.features[rows], self.states[self.stage.kind]
@@ -43,7 +45,7 @@ class PlacedRows:
                 vectors = self.stage.transform(features, state)
             else:
                 vectors = self.stage.place(features, state, self.states["encoder"]["vectors"])
-            return _off_the_origin(_as_vectors(vectors, features.shape[0], self.width))
+            return as_output(vectors, features.shape[0], self.width, self.extra)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,8 @@ class Embedding:
     states: dict[str, State] = field(default_factory=dict)
     measures: Measures | None = None
     """The feature columns of all nodes of the graph, if their stage names them."""
+    extras: dict[str, Array] = field(default_factory=dict)
+    """What the encoder says of each node beside its vector, by the name of the column."""
 
     def gather(self, run: Run) -> Array:
         """All vectors as one array. Each distinct row is placed once, so equals stay identical."""
@@ -116,69 +120,99 @@ def compute_embedding(
     if order is not None:
         # These stages see node numbers, which must not depend on the order that rows came in.
         graph, nodes = graph.reordered(order), np.argsort(order)[nodes]
-    states = dict(fitted or {})
+    states, extra = dict(fitted or {}), recipe.extra_columns
     features = named = None
     if stage := recipe.features:
         with timed(seconds, "features", "Features"), blamed(stage):
             if fitted is None:
                 states["features"] = stage.fit(graph, run)
-            features = _as_rows(stage.compute(graph, states["features"], run), graph.node_count)
-            named = _as_measures(features, stage.columns(states["features"]), order)
+            features = as_rows(stage.compute(graph, states["features"], run), graph.node_count)
+            named = as_measures(features, stage.columns(states["features"]), order)
     if not recipe.places_rows:
-        walked = _encode_walks(graph, features, recipe, run, seconds)[0]
-        vectors = _off_the_origin(_take(walked, nodes))
-        groups = Groups.of(vectors, run)
-        return Embedding(vectors, vectors.shape[1], groups, groups.largest(classes), {}, named)
+        if isinstance(encoder := recipe.encoder, GraphEncoder):
+            with timed(seconds, "encoder", "Encoding the graph"), blamed(encoder):
+                if fitted is None:
+                    states["encoder"] = encoder.fit(graph, features, run)
+                rows = encoder.encode(graph, features, states["encoder"], run)
+                rows = as_output(rows, graph.node_count, run.dimensions, len(extra))
+        else:
+            rows = off_the_origin(_encode_walks(graph, features, recipe, run, seconds)[0])
+        vectors, extras = apart(_take(rows, nodes), extra)
+        groups, kept = Groups.of(vectors, run), states if recipe.structural else {}
+        classes = groups.largest(classes)
+        return Embedding(vectors, vectors.shape[1], groups, classes, kept, named, extras)
 
     with timed(seconds, "features", "Merging equal nodes"):
-        features = _take(features, nodes)
+        everyone, features = features, _take(features, nodes)
         groups = Groups.of(features, run)
         classes = groups.largest(classes)
     placer = recipe.walks or recipe.encoder
     assert isinstance(placer, Walks | FeatureEncoder)
     if fitted is None:
-        with timed(seconds, "features"):
-            size = placer.sample_size if isinstance(placer, Walks) else placer.representatives
-            chosen, weights, _ = groups.cover(classes, size)
-            degrees = groups.largest(graph.degrees[nodes])[chosen]
-            sample = Sample(features[groups.leaders[chosen]], weights, degrees)
+        sample = partial(_sample, features, groups, classes, graph.degrees[nodes], seconds)
         if isinstance(placer, Walks):
-            vectors, states["walks"] = _encode_walks(graph, sample.features, recipe, run, seconds)
+            walked = sample(placer.sample_size).features if placer.sample_size else everyone
+            vectors, states["walks"] = _encode_walks(graph, walked, recipe, run, seconds)
             states["encoder"] = {"vectors": vectors}
         else:
+            representatives = sample(placer.representatives)
             with timed(seconds, "encoder", "Fitting the encoder"), blamed(placer):
-                states["encoder"] = placer.fit(sample, run)
+                states["encoder"] = placer.fit(representatives, run)
     with timed(seconds, "placing"):
-        placed = PlacedRows(features, placer, states, run.dimensions)
-        width = placed[groups.leaders[:1]].shape[1]
-        embedding = Embedding(replace(placed, width=width), width, groups, classes, states, named)
-        return embedding if run.cluster else replace(embedding, vectors=embedding.gather(run))
+        placed = PlacedRows(features, placer, states, run.dimensions, len(extra))
+        columns = placed[groups.leaders[:1]].shape[1]
+        placed = replace(placed, width=columns - len(extra))
+        embedding = Embedding(placed, columns, groups, classes, states, named)
+        if run.cluster and not extra:
+            return embedding
+        vectors, extras = apart(embedding.gather(run), extra)
+        return replace(embedding, vectors=vectors, width=vectors.shape[1], extras=extras)
+
+
+def _sample(
+    features: Matrix,
+    groups: Groups,
+    classes: Array,
+    degrees: Array,
+    seconds: dict[str, float],
+    size: int,
+) -> Sample:
+    with timed(seconds, "features"):
+        chosen, weights, _ = groups.cover(classes, size)
+        return Sample(features[groups.leaders[chosen]], weights, groups.largest(degrees)[chosen])
+
+
+def checked_walker(walks: Walks, graph: Graph, features: Matrix | None, run: Run) -> Walker:
+    """The stage's walker, with its tokens numbered from 0."""
+    with blamed(walks):
+        walker = walks.walker(graph, features, run)
+        count = graph.node_count if features is None else features.shape[0]
+        chooses_states = walks.places_rows and not walks.sample_size
+        if walker.size != count and not chooses_states:
+            raise ValueError(f"its walker has {walker.size} states, not {count}")
+        if walker.tokens is not None:
+            tokens = np.asarray(walker.tokens)
+            if tokens.shape != (walker.size,):
+                raise ValueError(f"its tokens have the shape {tokens.shape}, not ({walker.size},)")
+            walker = replace(walker, tokens=np.unique(tokens, return_inverse=True)[1])
+        return replace(walker, _blame=partial(blamed, walks))
 
 
 def _encode_walks(
     graph: Graph, features: Matrix | None, recipe: Recipe, run: Run, seconds: dict[str, float]
 ) -> tuple[Array, State]:
+    """A vector for each of the walker's states, and what its stage needs to place rows."""
     walks, encoder = recipe.walks, recipe.encoder
     assert walks is not None and isinstance(encoder, WalkEncoder)
     run = replace(run, dimensions=(width := run.dimensions or DEFAULT_WALK_WIDTH))
-    count = graph.node_count if features is None else features.shape[0]
     with timed(seconds, "walks", "Preparing walks"), blamed(walks):
-        walker = walks.walker(graph, features, run)
-        if walker.size != count:
-            raise ValueError(f"its walker has {walker.size} states, not {count}")
-        if walker.tokens is not None:
-            tokens = np.asarray(walker.tokens)
-            if tokens.shape != (count,):
-                raise ValueError(f"its tokens have the shape {tokens.shape}, not ({count},)")
-            walker = replace(walker, tokens=np.unique(tokens, return_inverse=True)[1])
-        walker = replace(walker, _blame=partial(blamed, walks))
-        joined = None if walker.joined is None else _as_vectors(walker.joined, count, None)
+        walker = checked_walker(walks, graph, features, run)
+        joined = None if walker.joined is None else as_vectors(walker.joined, walker.size, None)
     room = width - (0 if joined is None else joined.shape[1])
     with timed(seconds, "encoder", "Encoding walks"), blamed(encoder):
         encoded = encoder.encode(walker, replace(run, dimensions=room))
-        vectors = _as_vectors(encoded, walker.token_count, room)
-    if walker.tokens is not None:
-        vectors = vectors[walker.tokens]
+        vectors = as_vectors(encoded, walker.token_count, room)
+    vectors = vectors[: walker.size] if walker.tokens is None else vectors[walker.tokens]
     return vectors if joined is None else np.hstack([vectors, joined]), walker.state
 
 
@@ -188,49 +222,6 @@ def _order_by_id(ids: Array) -> Array | None:
     return None if (order[:-1] < order[1:]).all() else order
 
 
-def _as_measures(
-    features: Matrix, names: Sequence[Measure | str], order: Array | None
-) -> Measures | None:
-    """The named columns, in the graph's own order of nodes."""
-    if not len(names):
-        return None
-    if len(names) != features.shape[1]:
-        raise ValueError(f"it names {len(names)} columns, but has {features.shape[1]}")
-    columns = [x if isinstance(x, Measure) else Measure(str(x), f"has {x} {{}}") for x in names]
-    return Measures(columns, [dense(features if order is None else features[np.argsort(order)])])
-
-
-def _off_the_origin(vectors: Array) -> Array:
-    """A vector of zeros has no cosine with anything, so it is moved a little."""
-    suspects = np.flatnonzero(vectors[:, 0] == 0)
-    if len(zeros := suspects[~vectors[suspects].any(axis=1)]):
-        vectors = vectors.copy()
-        vectors[zeros] = 1e-4
-    return vectors
-
-
 def _take(rows: Matrix, nodes: Array) -> Matrix:
     everyone = len(nodes) == rows.shape[0] and (nodes[:-1] < nodes[1:]).all()
     return rows if everyone else rows[nodes]
-
-
-def _as_rows(matrix: Any, count: int) -> Matrix:
-    if sparse.issparse(matrix):
-        matrix = sparse.csr_array(matrix, dtype=np.float32)
-        values = matrix.data
-    else:
-        matrix = values = np.ascontiguousarray(matrix, np.float32)
-    if matrix.ndim != 2 or matrix.shape[0] != count:
-        raise ValueError(f"it returned the shape {matrix.shape}, not a matrix of {count} rows")
-    if values.size and not (np.isfinite(values.min()) and np.isfinite(values.max())):
-        raise ValueError("it returned NaN or infinity")
-    return matrix
-
-
-def _as_vectors(matrix: Any, count: int, width: int | None) -> Array:
-    """Zeros fill the columns for which the data has no signal."""
-    vectors = dense(_as_rows(matrix, count))
-    width = width or max(vectors.shape[1], 1)
-    if (spare := width - vectors.shape[1]) < 0:
-        raise ValueError(f"it returned {vectors.shape[1]} columns where {width} were asked for")
-    return np.pad(vectors, ((0, 0), (0, spare))) if spare else vectors

@@ -18,7 +18,13 @@ def installed() -> dict[str, list[Any]]:
     problems = plugins.load_all()
     methods, stages = [], []
     for (kind, name), offers in sorted(plugins.offers.items()):
-        for offer in offers:
+        in_force = plugins.in_force(kind, name)
+        if len(in_force) < len(offers):
+            problems.append(
+                f"The {kind} {name!r} of {in_force[0].provider} hides the built-in one. "
+                "Rename it to use both."
+            )
+        for offer in in_force:
             if kind == "method":
                 about = {"finds": offer.item.finds, "summary": offer.item.summary}
                 methods.append({"name": name, **about, "provider": offer.provider})
@@ -47,6 +53,7 @@ def describe_method(name: str) -> dict[str, Any]:
         "uses": ", ".join(["links", *sorted(recipe.uses)]),
         "dimensions": method.dimensions or (DEFAULT_WALK_WIDTH if recipe.walks else "natural"),
         "saved models": "yes" if recipe.structural else "no",
+        **({"extra columns": ", ".join(recipe.extra_columns)} if recipe.extra_columns else {}),
         "presets": ", ".join(method.presets) or "none",
         "citation": method.citation or "none",
         "options": _options(recipe.stages),

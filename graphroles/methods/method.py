@@ -11,6 +11,7 @@ from .stages import Encoder, Features, Walks
 DEFAULT_METHOD = "signature"
 DEFAULT_WALK_WIDTH = 128
 STAGE_KINDS = ("features", "walks", "encoder")
+NO_STAGE = "none"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +28,8 @@ class Method:
     options: Mapping[str, Any] = field(default_factory=dict)
     """This method's defaults for its stages' options: `window`, or `encoder.window` for one."""
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """Named sets of options. The keys "features", "walks" and "encoder" swap a stage."""
+    """Named sets of options. The keys "features", "walks" and "encoder" swap a stage, or with
+    "none" leave it out."""
     dimensions: int | None = None
     """The default width. None is the encoder's natural width."""
     follows_direction: bool = False

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import OptionError, suggest
-from .method import STAGE_KINDS, Method
+from ..properties import PREDICTION, ROLES, VECTORS
+from .method import NO_STAGE, STAGE_KINDS, Method
 from .options import declared
 from .registry import plugins
-from .stages import Encoder, FeatureEncoder, Features, Stage, Walks
+from .stages import Encoder, FeatureEncoder, Features, GraphEncoder, Stage, WalkEncoder, Walks
+
+TAKEN_COLUMNS = (*VECTORS, *ROLES, *PREDICTION, "id", "name", "run")
 
 
 @dataclass(frozen=True)
@@ -37,12 +41,24 @@ class Recipe:
     @property
     def places_rows(self) -> bool:
         """Whether a vector is a function of the node's feature row."""
-        return self.walks is None or self.walks.sample_size > 0
+        return self.walks.places_rows if self.walks else isinstance(self.encoder, FeatureEncoder)
 
     @property
     def structural(self) -> bool:
         """Whether ids play no part, so that a fitted model applies to unseen nodes."""
+        if isinstance(self.encoder, GraphEncoder):
+            return self.encoder.structural and (self.features is None or self.features.structural)
         return self.places_rows and self.features is not None and self.features.structural
+
+    @property
+    def extra_columns(self) -> tuple[str, ...]:
+        """The names of what the encoder says of each node, beside its vector."""
+        return () if isinstance(self.encoder, WalkEncoder) else self.encoder.extra_columns
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """The version of each distribution that the method or a stage came from."""
+        return plugins.versions([self.method, *self.stages])
 
     @property
     def option_names(self) -> set[str]:
@@ -53,6 +69,9 @@ class Recipe:
     def settings(self) -> dict[str, Any]:
         """The stage names and options, from which `resolve` builds this recipe again."""
         settings: dict[str, Any] = {stage.kind: stage.name for stage in self.stages}
+        for kind in STAGE_KINDS:
+            if getattr(self.method, kind) is not None:
+                settings.setdefault(kind, NO_STAGE)
         for stage in self.stages:
             for name in declared(stage):
                 value = getattr(stage, name)
@@ -75,7 +94,7 @@ def resolve(method: Method | str, preset: str | None = None, /, **choices: Any) 
         own, given = getattr(method, kind), choices.pop(kind, None)
         stage = given or presets.get(kind, method.options.get(kind, own))
         if isinstance(stage, str):
-            stage = own if stage == getattr(own, "name", None) else plugins.find(kind, stage)
+            stage = _named(method, kind, stage)
         if stage is not None and not (isinstance(stage, Stage) and stage.kind == kind):
             raise OptionError(f"{kind} must be the name or an instance of such a stage: {stage!r}.")
         # A stage that the user built has the options that the user wants.
@@ -88,6 +107,16 @@ def resolve(method: Method | str, preset: str | None = None, /, **choices: Any) 
     if reason := _mismatch(recipe):
         raise OptionError(f"These stages of {method.name} can't work together: {reason}.")
     return recipe
+
+
+def _named(method: Method, kind: str, name: str) -> Any:
+    """The stage that a name means to this method, whose own stages come first."""
+    if name == NO_STAGE and kind != "encoder":
+        return None
+    for stage in (getattr(method, kind), *(preset.get(kind) for preset in method.presets.values())):
+        if getattr(stage, "name", None) == name:
+            return stage
+    return plugins.find(kind, name)
 
 
 def _keys(stage: Stage, name: str) -> tuple[str, ...]:
@@ -109,6 +138,12 @@ def _configured(stage: Stage, *layers: Mapping[str, Any]) -> Stage:
 
 def _mismatch(recipe: Recipe) -> str | None:
     features, walks, encoder = recipe.features, recipe.walks, recipe.encoder
+    for column in recipe.extra_columns:
+        # With an underscore, <prefix>_<column> could be a property of another prefix.
+        if column in TAKEN_COLUMNS or not re.fullmatch("[a-z][a-z0-9]*", column):
+            return f"{column!r} is taken or is not one small word, so it can't be an extra column"
+    if isinstance(encoder, GraphEncoder):
+        return f"the encoder {encoder.name} reads the graph, not walks" if walks else None
     if isinstance(encoder, FeatureEncoder):
         if walks:
             return f"the encoder {encoder.name} reads features, not the walks {walks.name}"

@@ -23,6 +23,14 @@ HOOKS = {
     "encoder": "graphroles_encoders",
 }
 REGISTERED = "graphroles.register"
+BUILT_IN = "graphroles"
+RESERVED = {
+    "method": "coane degree mirand node2vec resd rolx rosane signature struc2vec",
+    "features": "attributes degree refex rings statistics",
+    "walks": "biased fused informative margin multilayer",
+    "encoder": "nmf ppmi projection skipgram vae",
+}
+"""The built-in names of the first release. Others may have been a user's first, and give way."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,11 @@ class Offer:
 
     item: Any
     provider: str
+    version: str | None = None
+
+    def gives_way(self) -> bool:
+        kind, name = _key(self.item)
+        return self.provider == BUILT_IN and name not in RESERVED[kind].split()
 
 
 class Registry:
@@ -47,13 +60,31 @@ class Registry:
         for point in namesakes:
             if failure := self._load(point):
                 raise PluginError(failure)
-        if not self.offers.get((kind, name)):
+        if not (offers := self.in_force(kind, name)):
             self.load_all()
-        if not (offers := self.offers.get((kind, name))):
+        elif offers[0].gives_way():
+            for point in self._entry_points:
+                if _provider(point) != BUILT_IN:
+                    self._load(point)
+        if not (offers := self.in_force(kind, name)):
             raise OptionError(self._unknown(kind, name))
         if len(offers) > 1:
             raise PluginError(_clash(kind, name, offers))
         return offers[0].item
+
+    def in_force(self, kind: str, name: str) -> list[Offer]:
+        """The loaded offers of a name, less a built-in one that has given way to another."""
+        offers = self.offers.get((kind, name), [])
+        return [offer for offer in offers if not offer.gives_way()] or offers
+
+    def versions(self, items: Sequence[Method | Stage]) -> dict[str, str]:
+        """The version of each distribution that offers one of the items."""
+        return {
+            offer.provider: offer.version
+            for offers in self.offers.values()
+            for offer in offers
+            if offer.version and any(_same(item, offer.item) for item in items)
+        }
 
     def names(self, kind: str) -> list[str]:
         """The names of one kind that are loaded so far."""
@@ -68,15 +99,17 @@ class Registry:
     def load_all(self) -> list[str]:
         """Import every plugin, and return what is wrong with any of them."""
         failures = [failure for point in self._entry_points if (failure := self._load(point))]
-        clashes = [_clash(*key, offers) for key, offers in self.offers.items() if len(offers) > 1]
-        return failures + clashes
+        rivals = {key: self.in_force(*key) for key in self.offers}
+        return failures + [_clash(*key, each) for key, each in rivals.items() if len(each) > 1]
 
-    def add(self, items: Sequence[Method | Stage], provider: str) -> None:
+    def add(
+        self, items: Sequence[Method | Stage], provider: str, version: str | None = None
+    ) -> None:
         for key, item in _keyed(items):
             offers = self.offers[key]
             # Methods that share a stage, each with its own options, don't compete for its name.
             if not any(_same(item, offer.item) for offer in offers):
-                offers.append(Offer(item, provider))
+                offers.append(Offer(item, provider, version))
 
     def option_hint(self, name: str, known: Iterable[str]) -> str:
         """The remedy for an option that isn't among those `known`. Another stage may have it."""
@@ -97,9 +130,9 @@ class Registry:
 
     def _load(self, point: EntryPoint) -> str | None:
         if point not in self._failures:
-            provider = _provider(point)
+            provider, version = _provider(point), point.dist.version if point.dist else None
             try:
-                self.add(_collect(point.load()), provider)
+                self.add(_collect(point.load()), provider, version)
                 self._failures[point] = None
             except (Exception, SystemExit) as error:
                 kind = "" if isinstance(error, PluginError) else f"{type(error).__name__}: "
@@ -189,7 +222,7 @@ def register(*items: Method | Stage) -> None:
     plugins.load_all()
     for (kind, name), item in _keyed(items):
         for offer in plugins.offers[kind, name]:
-            if offer.provider != REGISTERED and not _same(item, offer.item):
+            if not (offer.provider == REGISTERED or offer.gives_way() or _same(item, offer.item)):
                 raise PluginError(f"{offer.provider} has the {kind} {name!r}. Rename yours.")
     unregister(*items)  # running a notebook cell again replaces its earlier definition
     plugins.add(items, REGISTERED)

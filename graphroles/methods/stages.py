@@ -96,9 +96,17 @@ class Walks(Stage):
         """If positive, walk among at most this many distinct feature rows and `place` the rest."""
         return 0
 
+    @property
+    def places_rows(self) -> bool:
+        """Whether nodes get their vectors from `place`, so that a model can be saved.
+
+        If so, and with no `sample_size`, the walker gets every node's row and chooses its states.
+        """
+        return self.sample_size > 0
+
     def place(self, features: Matrix, state: State, vectors: Array) -> Array:
-        """Vectors for any feature rows, from the walker's `state` and the sample's `vectors`."""
-        raise TypeError("a walks stage with a sample_size must define place()")
+        """Vectors for any feature rows, from the walker's `state` and its states' `vectors`."""
+        raise TypeError("a walks stage that places rows must define place()")
 
 
 class WalkEncoder(Stage):
@@ -119,6 +127,8 @@ class FeatureEncoder(Stage):
     """Turns feature rows into vectors. It is fitted on a sample, then applied block by block."""
 
     kind = "encoder"
+    extra_columns: ClassVar[tuple[str, ...]] = ()
+    """Names for the last columns that `transform` returns, which are no part of the vectors."""
     representatives: int = option(8192, "Distinct feature rows to fit on.", at_least=1)
 
     @abstractmethod
@@ -130,4 +140,29 @@ class FeatureEncoder(Stage):
         """One vector for each row, no wider than the `run.dimensions` that `fit` was given."""
 
 
-Encoder = WalkEncoder | FeatureEncoder
+class GraphEncoder(Stage):
+    """Turns the graph itself, and any features of its nodes, into vectors."""
+
+    kind = "encoder"
+    extra_columns: ClassVar[tuple[str, ...]] = ()
+    """Names for the last columns that `encode` returns, which are no part of the vectors."""
+
+    @property
+    def structural(self) -> bool:
+        """Whether ids play no part, and `encode` takes other graphs than `fit` saw."""
+        return False
+
+    def fit(self, graph: Graph, features: Matrix | None, run: Run) -> State:
+        """Learn from the graph, as plain arrays."""
+        return {}
+
+    @abstractmethod
+    def encode(self, graph: Graph, features: Matrix | None, state: State, run: Run) -> Array:
+        """One vector for each node, at most `run.dimensions` wide."""
+
+    def repeats(self, threads: int) -> bool:
+        """Whether the same seed gives the same vectors on this many threads."""
+        return True
+
+
+Encoder = WalkEncoder | FeatureEncoder | GraphEncoder

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -29,6 +29,9 @@ class Walker:
     """Further columns for each state, which are appended to its vector."""
     state: State = field(default_factory=dict)
     """What `Walks.place` needs."""
+    extra_tokens: int = 0
+    """A walk may also hold this many numbers from `size` up. They are no states, but words for
+    what was met, which may depend on where the walk began."""
     _blame: Callable[[], AbstractContextManager[None]] = nullcontext
     """Walks are made while the encoder runs, but their faults aren't its own."""
 
@@ -63,7 +66,8 @@ class Walker:
 
     @property
     def token_count(self) -> int:
-        return self.size if self.tokens is None else int(self.tokens.max()) + 1
+        of_states = self.size if self.tokens is None else int(self.tokens.max()) + 1
+        return of_states + self.extra_tokens
 
     def sentences(self, starts: Array, length: int, *stream: int) -> Array:
         """Walks as tokens. `stream` is the run's seed and whatever tells this call from others."""
@@ -73,12 +77,18 @@ class Walker:
             # Compiled encoders index with these values unchecked.
             if walks.shape != (len(starts), length):
                 raise ValueError(f"its walks are {walks.shape}, not {len(starts), length}")
+            last = self.size + self.extra_tokens - 1
             for state in (walks.min(), walks.max()):
-                if not -1 <= state < self.size:
-                    raise ValueError(f"a walk reaches {state}, outside -1 to {self.size - 1}")
-        if self.tokens is None:
-            return walks
-        return np.where(walks < 0, -1, self.tokens[walks]).astype(np.int32)
+                if not -1 <= state <= last:
+                    raise ValueError(f"a walk reaches {state}, outside -1 to {last}")
+        return walks if self.tokens is None else self._spelling[walks]
+
+    @cached_property
+    def _spelling(self) -> Array:
+        """The token for each number that a walk can hold. The last is for -1."""
+        extra = np.arange(self.token_count - self.extra_tokens, self.token_count)
+        spelling: Array = np.r_[self.tokens, extra, -1].astype(np.int32)
+        return spelling
 
 
 SHARES = 2**30

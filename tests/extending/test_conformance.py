@@ -94,7 +94,7 @@ BROKEN = [
     ("declarations", method(places, __annotations__={"hops": int}, hops=2), "no help"),
     ("declarations", method(places, __annotations__={"seed": int}, seed=option(1, "?")), "Rename"),
     ("declarations", method(places, __annotations__={"a": "Lit"}, a=option(1, "?")), "Import it"),
-    ("declarations", replace(method(places), options={"width": 0}), "greater than"),
+    ("declarations", replace(method(places), presets={"a": {"width": 0}}), "greater than"),
     ("declarations", replace(method(places), presets={"a": {"widht": 1}}), "Did you mean 'width'"),
 ]
 
@@ -104,6 +104,11 @@ BROKEN = [
 def test_the_check_fails_on_a_plugin_broken_in_its_way(name, broken, message):
     with pytest.raises(PluginError, match=f"mine fails '{name}': .*{message}"):
         named(name, broken)()
+
+
+def test_a_bad_default_is_refused_before_any_check():
+    with pytest.raises(graphroles.OptionError, match=r"width can't be 0: .*greater than"):
+        checks(replace(method(places), options={"width": 0}))
 
 
 def test_the_plugin_that_the_broken_ones_vary_passes():
