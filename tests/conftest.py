@@ -50,12 +50,15 @@ def data():
 
 @pytest.fixture
 def cli():
-    """Runs the command line in this process. A crash is raised, so an exit code is never one."""
+    """Runs the command line in this process. A crash is raised, so it never passes for a failure.
 
-    def run(*arguments, code=0, **keywords):
+    `fails` expects any exit code but 0, and `code` a certain one.
+    """
+
+    def run(*arguments, code=0, fails=False, **keywords):
         words = [str(argument) for argument in arguments]
         result = CliRunner().invoke(main, words, catch_exceptions=False, **keywords)
-        assert result.exit_code == code, result.output
+        assert result.exit_code != 0 if fails else result.exit_code == code, result.output
         return result
 
     return run

@@ -68,7 +68,7 @@ def test_a_saved_model_is_applied(cli, edges):
     ],
 )
 def test_bad_choices_get_one_line_and_write_nothing(cli, edges, arguments, message, tmp_path):
-    result = cli(*edges, *arguments, code=1)
+    result = cli(*edges, *arguments, fails=True)
     assert message in result.stderr and result.stderr.count("\n") == 1
     assert [path.name for path in tmp_path.iterdir()] == ["edges.csv"]
 
@@ -98,7 +98,7 @@ def test_the_shell_completes_commands(cli):
 
 
 @pytest.mark.parametrize(
-    ("line", "code"), [("methods", 0), ("embed --edges absent.csv", 1), ("nonsense", 2)]
+    ("line", "code"), [("methods", 0), ("embed --edges absent.csv", 3), ("nonsense", 2)]
 )
 def test_the_process_ends_with_its_code_its_output_and_its_exit_handlers(line, code):
     program = """

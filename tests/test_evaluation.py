@@ -246,9 +246,9 @@ def test_commas_part_methods_but_not_their_options(cli, files):
 
 def test_the_command_refuses_before_reading(cli):
     start = "evaluate", "--edges", "absent.csv"
-    assert "--target" in cli(*start, code=1).stderr
-    assert "is the target" in cli(*start, "--target", "x", "--attribute", "x", code=1).stderr
-    assert "'rolx'?" in cli(*start, "--target", "x", "--method", "rolex", code=1).stderr
+    assert "--target" in cli(*start, fails=True).stderr
+    assert "is the target" in cli(*start, "--target", "x", "--attribute", "x", fails=True).stderr
+    assert "'rolx'?" in cli(*start, "--target", "x", "--method", "rolex", fails=True).stderr
 
 
 def test_classes_may_be_given_by_node_id():
@@ -275,7 +275,7 @@ def test_several_seeds_are_averaged_and_the_table_is_saved(cli, files, tmp_path)
     assert [score["by_seed"] for score in both["scores"]] == means.T.tolist()
     assert both["settings"]["seeds"] == [1, 2]
     assert both["settings"]["methods"]["node2vec:dimensions=4"]["dimensions"] == 4
-    assert "is the --edges file" in cli(*arguments, "--output", files[1], code=1).stderr
+    assert "is the --edges file" in cli(*arguments, "--output", files[1], fails=True).stderr
 
 
 def test_number_keys_find_ids_that_were_read_as_text(files):

@@ -2,8 +2,8 @@
 
 import gc
 import signal
-import sys
 
+from .failure import terminate
 from .main import main
 
 
@@ -11,7 +11,7 @@ def run() -> None:
     # Imports make a million objects that stay. Our garbage, such as batches, is young.
     gc.set_threshold(700, 10, 1000)
     # Unwinding removes temporary files and ends transactions, as on Ctrl-C.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    signal.signal(signal.SIGTERM, terminate)
     try:
         main(prog_name="graphroles")
     finally:

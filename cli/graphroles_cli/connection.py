@@ -13,8 +13,10 @@ from typing import Any
 import click
 
 import graphroles
-from graphroles import Database, DatabaseError, InputError
-from graphroles.database.connection import Login, LoginError
+from graphroles import Database, InputError
+from graphroles.database.connection import Login
+from graphroles.database.failures import LoginError
+from graphroles.errors import OutageError
 
 from .terminal import remark
 
@@ -37,8 +39,11 @@ class Server:
             "NEO4J_USERNAME": self.user,
             "NEO4J_DATABASE": self.database,
         }
-        found = _given(dict(os.environ)) | _given(self._file()) | _given(chosen)
-        if "NEO4J_URI" in found and "NEO4J_PASSWORD" in found:
+        environment, file = _given(dict(os.environ)), _given(self._file())
+        if "NEO4J_PASSWORD" in file:  # the file's server is not to get another's token
+            environment.pop("NEO4J_BEARER_TOKEN", None)
+        found = environment | file | _given(chosen)
+        if "NEO4J_URI" in found and found.keys() & {"NEO4J_PASSWORD", "NEO4J_BEARER_TOKEN"}:
             return found
         # The local server's password goes to it alone, and no other server's goes to it.
         if (local := graphroles.LocalServer()).running and found.get(
@@ -46,7 +51,7 @@ class Server:
         ) == local.uri:
             return local.environment | _given(chosen)
         if "NEO4J_URI" not in found and local.died:
-            raise DatabaseError(
+            raise OutageError(
                 f"The local Neo4j has died: see {local.log}. Run graphroles db start, or name "
                 "another server with --uri."
             )
@@ -58,10 +63,11 @@ class Server:
         settings = self.settings()
         uri, user = settings["NEO4J_URI"], settings.get("NEO4J_USERNAME", "neo4j")
         password, name = settings.get("NEO4J_PASSWORD"), settings.get("NEO4J_DATABASE")
+        token = settings.get("NEO4J_BEARER_TOKEN")
         try:
-            db = Database.connect(uri, user, password, name)
+            db = Database.connect(uri, user, password, name, token=token)
         except LoginError:
-            if password is not None:
+            if password or token:
                 raise
             db = Database.connect(
                 uri, user, _ask_password(Login(uri, user, None).address, user), name

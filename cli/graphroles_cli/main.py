@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from graphroles import GraphRolesError
+from .failure import reported
 
 COMMANDS = {
     "demo": "Try it all on a generated payments graph in a local Neo4j.",
@@ -40,14 +40,8 @@ class Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with reported(as_json="--json" in ctx.args):
             return super().invoke(ctx)
-        except GraphRolesError as error:
-            from .terminal import printable
-
-            raise click.ClickException(printable(error)) from None
-        except MemoryError:
-            raise click.ClickException("Out of memory. Select fewer nodes or dimensions.") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

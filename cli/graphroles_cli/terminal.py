@@ -1,10 +1,12 @@
 """Printing. Results go to standard output; progress and remarks go to standard error."""
 
 import json
+import logging
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from functools import wraps
 from time import monotonic
 from typing import Any
@@ -39,9 +41,16 @@ def say_counts(heading: str, counts: Mapping[str, int]) -> None:
 
 
 def remark(line: object) -> None:
-    """A line for the person watching, such as which database is used."""
+    """A line for the person watching, such as which database is used. A log gets the time too."""
     if not _flag("quiet"):
-        click.echo(printable(line), err=True)
+        stamp = "" if sys.stderr.isatty() else f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ} "
+        click.echo(stamp + printable(line), err=True)
+
+
+def print_json(summary: Mapping[str, Any]) -> None:
+    """JSON has no NaN or infinity, so those become null."""
+    loose = json.dumps(summary, default=str)
+    click.echo(json.dumps(json.loads(loose, parse_constant=lambda name: None)))
 
 
 def table(
@@ -69,10 +78,10 @@ def output_options(command: Callable[..., dict[str, Any]]) -> Callable[..., None
     @click.option("--quiet", is_flag=True, help="Print nothing but errors, and any --json.")
     @wraps(command)
     def wrapped(as_json: bool, quiet: bool, **options: Any) -> None:
-        with _progress(quiet):
+        with _progress(quiet), _warnings():
             summary = command(**options)
         if as_json:
-            click.echo(json.dumps(summary, default=str))
+            print_json(summary)
 
     return wrapped
 
@@ -80,6 +89,22 @@ def output_options(command: Callable[..., dict[str, Any]]) -> Callable[..., None
 def _flag(name: str) -> bool:
     context = click.get_current_context(silent=True)
     return bool(context and context.params.get(name))
+
+
+class _Remarks(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        remark(record.getMessage())
+
+
+@contextmanager
+def _warnings() -> Iterator[None]:
+    """Pass on what the core has to say while it works, such as that it waits for a lock."""
+    logger, handler = logging.getLogger("graphroles"), _Remarks()
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
 
 
 @contextmanager

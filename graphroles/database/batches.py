@@ -6,18 +6,22 @@ from typing import Any, TypeVar
 from ..compute.arrays import Array
 from ..compute.run import Run
 from . import tuning
-from .connection import Database, TooLargeError
+from .connection import Database, can_shrink
+from .failures import TooLargeError
 
 T = TypeVar("T")
 
 
 def shrinking(work: Callable[[Array], T], rows: Array) -> list[T]:
     """`work(rows)`, or its results on ever smaller parts while the server finds them too large."""
+    token = can_shrink.set(len(rows) > 1)
     try:
         return [work(rows)]
     except TooLargeError:
         if len(rows) < 2:
             raise
+    finally:
+        can_shrink.reset(token)
     half = len(rows) // 2
     return shrinking(work, rows[:half]) + shrinking(work, rows[half:])
 

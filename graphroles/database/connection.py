@@ -7,36 +7,30 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakSet
 
 from ..errors import DatabaseError, OptionError
-from . import tuning
+from . import failures, tuning
 from .cypher import common
+from .failures import DeniedError as DeniedError
+from .failures import TooLargeError as TooLargeError
 
 if TYPE_CHECKING:
     from neo4j import Driver, Record, Session, Transaction
 
 T = TypeVar("T")
 
-MEMORY_CODES = ("OutOfMemoryError", "TransactionMemoryLimit", "TransactionSizeLimit")
-# Worth another try, though the driver doesn't think so: a node was deleted under a statement, or
-# the server ended the transaction as it shut down.
-RETRIED_CODES = ("EntityNotFound", "Terminated", "LockClientStopped", "DatabaseUnavailable")
-DENIED_CODES = ("Forbidden", "ReadOnly", "WriteOnReadOnly", "NotALeader", "AccessMode")
+NO_TIME_LIMIT = 0
+NOTIFICATIONS: Any = "OFF"
 
-
-class LoginError(DatabaseError):
-    """The server wants other credentials."""
-
-
-class DeniedError(DatabaseError):
-    """The user or the database may not do this."""
-
-
-class TooLargeError(DatabaseError):
-    """A transaction took more memory or time than the server allows. A smaller one may pass."""
+can_shrink: ContextVar[bool] = ContextVar("can_shrink", default=False)
+"""Whether the caller can try a smaller batch, which beats waiting for the server's memory."""
+_answered: WeakSet[Driver] = WeakSet()
+"""A server that has never answered is not waited for: its address is likely wrong."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +38,7 @@ class Login:
     uri: str
     user: str
     password: str | None = field(repr=False)
+    token: str | None = field(default=None, repr=False)
 
     @property
     def address(self) -> str:
@@ -51,12 +46,13 @@ class Login:
         return re.split("[?;#]", self.uri)[0]
 
     def open(self) -> Driver:
-        from neo4j import GraphDatabase
+        from neo4j import GraphDatabase, basic_auth, bearer_auth
         from neo4j.exceptions import ConfigurationError
 
         if re.search(r"@|[?&;#].*(pass|pwd|secret|token|auth)", self.uri, re.IGNORECASE):
             raise OptionError("The address must hold no password. Put it in NEO4J_PASSWORD.")
-        auth = None if self.password is None else (self.user, self.password)
+        auth = None if self.password is None else basic_auth(self.user, self.password)
+        auth = bearer_auth(self.token) if self.token else auth
         if self.uri.startswith(("bolt", "neo4j")):
             with suppress(ConfigurationError, ValueError):
                 return GraphDatabase.driver(self.uri, auth=auth, telemetry_disabled=True)
@@ -77,10 +73,19 @@ class Database:
 
     @classmethod
     def connect(
-        cls, uri: str, user: str = "neo4j", password: str | None = None, name: str | None = None
+        cls,
+        uri: str,
+        user: str = "neo4j",
+        password: str | None = None,
+        name: str | None = None,
+        *,
+        token: str | None = None,
     ) -> Database:
-        """Open a driver, and fail at once unless the database answers."""
-        login = Login(uri, user, password)
+        """Open a driver, and fail at once unless the database answers.
+
+        A bearer `token`, as single sign-on gives it, replaces the user and the password.
+        """
+        login = Login(uri, user, password, token)
         db = cls(login.open(), name, login)
         try:
             db.identify()
@@ -118,10 +123,31 @@ class Database:
             raise TypeError("Only a Database that came from Database.connect can be pickled.")
         return _reopened, (self.login, self.name)
 
+    @property
+    def routed(self) -> bool:
+        from neo4j import Neo4jDriver
+
+        return isinstance(self.driver, Neo4jDriver)
+
     def identify(self) -> Record:
-        """The database's `name` and its store's `id`. A server that is down is not waited for."""
-        with self.explaining(), self.session() as session:
-            return session.run(common.STORE).single(strict=True)
+        """The database's `name` and its store's `id`."""
+
+        def ask() -> Record:
+            with self.session() as session:
+                return session.run(common.STORE).single(strict=True)
+
+        first = self.driver not in _answered
+        store = self.retrying(ask, await_server=not first)
+        _answered.add(self.driver)
+        if first and self.routed:
+            self._catch_up()
+        return store
+
+    def _catch_up(self) -> None:
+        """Get the leader's bookmark, so that followers show what an earlier process wrote."""
+        # Without a leader, as on a read-only database, nothing is being written.
+        with suppress(DatabaseError), self.explaining(), self.session(write=True) as session:
+            session.run("RETURN 1").consume()
 
     def session(self, write: bool = False, **settings: Any) -> Session:
         """Sessions share bookmarks, so that on a cluster each sees what the others wrote."""
@@ -129,36 +155,79 @@ class Database:
             database=self.name,
             default_access_mode="WRITE" if write else "READ",
             bookmark_manager=self.driver.execute_query_bookmark_manager,
-            notifications_min_severity="OFF",
+            notifications_min_severity=NOTIFICATIONS,
             **settings,
         )
 
     def read(self, query: str, /, **parameters: Any) -> list[Record]:
         return self.transact(lambda tx: list(tx.run(query, parameters)))
 
+    def scan(self, query: str, /, **parameters: Any) -> list[Record]:
+        """`read` without the server's time limit, for a scan that Neo4j has no way to cut."""
+        return self.transact(lambda tx: list(tx.run(query, parameters)), seconds=NO_TIME_LIMIT)
+
     def write(self, query: str, /, **parameters: Any) -> list[Record]:
         """The statement must be safe to run twice."""
         return self.transact(lambda tx: list(tx.run(query, parameters)), write=True)
 
-    def transact(self, work: Callable[[Transaction], T], write: bool = False) -> T:
+    def transact(
+        self, work: Callable[[Transaction], T], write: bool = False, seconds: float | None = None
+    ) -> T:
         """Run `work` in a transaction, and again after a deadlock, a restart or a lost commit.
+
+        `seconds` replaces the server's time limit. Past it, a wait for a lock is a `LockedError`.
+        """
+        from neo4j.exceptions import Neo4jError
+
+        def attempt() -> T:
+            began = time.monotonic()
+            try:
+                with self.session(write) as opened, opened.begin_transaction(timeout=seconds) as tx:
+                    return work(tx)
+            except Neo4jError as error:
+                late = seconds and time.monotonic() - began >= seconds
+                if late and failures.code_of(error).endswith("LockClientStopped"):
+                    raise failures.LockedError("Another transaction holds a lock.") from error
+                raise
+
+        return self.retrying(attempt)
+
+    def retrying(self, attempt: Callable[[], T], await_server: bool = True) -> T:
+        """Call `attempt` until it passes, for as long as its errors are of the passing kind.
 
         The driver's own retries would repeat a batch that is too large, and not a lost commit.
         """
-        from neo4j.exceptions import DriverError, Neo4jError
+        from neo4j.exceptions import DriverError, Neo4jError, ServiceUnavailable
 
-        pause, deadline = 0.05, None
+        pause, since = 0.05, None
         with self.explaining():
             while True:
                 try:
-                    with self.session(write) as session, session.begin_transaction() as tx:
-                        return work(tx)
+                    return attempt()
                 except (DriverError, Neo4jError) as error:
-                    deadline = deadline or time.monotonic() + tuning.RETRY_SECONDS
-                    if not _may_pass(error) or time.monotonic() > deadline:
+                    since = since or time.monotonic()
+                    absent = isinstance(error, ServiceUnavailable) and not await_server
+                    if absent or time.monotonic() - since >= self._patience(error):
                         raise
                 time.sleep(pause * random.uniform(0.5, 1.5))
                 pause = min(2 * pause, 2)
+
+    def _patience(self, error: Exception) -> float:
+        """For how many seconds to try again after this error."""
+        if failures.code_of(error).endswith(failures.ENDED_CODES):
+            return tuning.RETRY_SECONDS if self._is_going_down() else 0
+        if failures.is_full_pool(error):
+            return 0 if can_shrink.get() else tuning.FULL_POOL_SECONDS
+        return tuning.RETRY_SECONDS if failures.may_pass(error, self.routed) else 0
+
+    def _is_going_down(self) -> bool:
+        """A database that shuts down takes no new transactions, and then ends the open ones."""
+        try:
+            with self.explaining(), self.session() as session:
+                session.run("RETURN 1").consume()
+        except DatabaseError:
+            return True
+        return False
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
@@ -168,59 +237,11 @@ class Database:
         try:
             yield
         except (DriverError, Neo4jError) as error:
-            raise self._explained(error) from error
-
-    def _explained(self, error: Exception) -> DatabaseError:
-        code = getattr(error, "code", None) or ""
-        said = (getattr(error, "message", None) or str(error)).strip().split("\n")[0].rstrip(".")
-        server = f"Neo4j at {self.login.address}" if self.login else "Neo4j"
-        if code.endswith(("Unauthorized", "AuthenticationRateLimit", "CredentialsExpired")):
-            return LoginError(
-                f"{server} refused the login: {said}. Check NEO4J_USERNAME and NEO4J_PASSWORD."
-            )
-        if code.endswith("DatabaseNotFound"):
-            return DatabaseError(
-                f"{server} has no database {self.name!r}. Check --database or NEO4J_DATABASE."
-            )
-        if code.endswith(MEMORY_CODES):
-            return TooLargeError(f"{server} ran out of memory: {said}. Give it a larger heap.")
-        if "TransactionTimedOut" in code:
-            return TooLargeError(
-                f"{server} ended a slow transaction. Raise db.transaction.timeout."
-            )
-        if any(part in code for part in DENIED_CODES):
-            return DeniedError(f"{server} refused: {said}.")
-        if code:
-            return DatabaseError(f"{server} reported: {said}.")
-        if _is_about_certificate(error):
-            return DatabaseError(
-                f"The certificate of {server} is not trusted. Name its authority in "
-                "SSL_CERT_FILE, or accept any certificate with a +ssc address."
-            )
-        return DatabaseError(
-            f"Can't reach {server}: {said.rstrip(':')}. Check the address and that the server "
-            "runs, or start a local one with: graphroles db start"
-        )
+            server = f"Neo4j at {self.login.address}" if self.login else "Neo4j"
+            raise failures.explained(error, server, self.name) from error
 
 
 @cache
 def _reopened(login: Login, name: str | None) -> Database:
     """A worker keeps one driver for all its blocks."""
     return Database(login.open(), name, login)
-
-
-def _may_pass(error: Any) -> bool:
-    from neo4j.exceptions import IncompleteCommit
-
-    code = getattr(error, "code", None) or ""
-    if code.endswith(MEMORY_CODES) or "ReadOnly" in code:
-        return False
-    lost = isinstance(error, IncompleteCommit)
-    return lost or code.endswith(RETRIED_CODES) or bool(error.is_retryable())
-
-
-def _is_about_certificate(error: BaseException | None) -> bool:
-    if error is None:
-        return False
-    causes = getattr(error, "exceptions", [error.__cause__ or error.__context__])
-    return "CERTIFICATE_VERIFY_FAILED" in str(error) or any(map(_is_about_certificate, causes))

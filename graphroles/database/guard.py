@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from . import tuning
-from .connection import Database
+from .connection import NO_TIME_LIMIT, Database
 from .cypher import common
 
 if TYPE_CHECKING:
@@ -56,24 +56,26 @@ def is_open(token: str, tx: Transaction) -> bool:
 
 class _Held:
     def __init__(self, db: Database, token: str, idle_seconds: float) -> None:
-        from neo4j.exceptions import DriverError, Neo4jError
-
         self.lock, self.ended = threading.Lock(), threading.Event()
         self.users: list[str] = []
         self.idle_seconds, self.last_use = idle_seconds, time.monotonic()
-        with db.explaining():
-            try:
-                self._begin(db, token, write=True)  # in a cluster, the writer hands out the ids
-            except (DriverError, Neo4jError):
-                self._begin(db, token, write=False)
+        db.retrying(lambda: self._begin_anywhere(db, token))
         self.heart = threading.Thread(target=self._beat, name="graphroles-guard", daemon=True)
         self.heart.start()
+
+    def _begin_anywhere(self, db: Database, token: str) -> None:
+        """In a cluster the writer hands out the ids. A read-only database has no writer."""
+        from neo4j.exceptions import DriverError, Neo4jError
+
+        try:
+            self._begin(db, token, write=True)
+        except (DriverError, Neo4jError):
+            self._begin(db, token, write=False)
 
     def _begin(self, db: Database, token: str, write: bool) -> None:
         with ExitStack() as stack:
             session = stack.enter_context(db.session(write))
-            # A timeout of 0 lifts the server's limit on the length of a transaction.
-            self.tx = session.begin_transaction({"graphroles_guard": token}, timeout=0)
+            self.tx = session.begin_transaction({"graphroles_guard": token}, NO_TIME_LIMIT)
             self.tx.run("RETURN 1").consume()
             with db.session(write) as later:  # its bookmark brings readers up to this moment
                 later.run("RETURN 1").consume()

@@ -20,6 +20,8 @@ NODES_PER_REMOVAL = 5_000
 
 RETRY_SECONDS = 90.0
 """Long enough for a server to restart."""
+FULL_POOL_SECONDS = 30.0
+"""How long to wait for memory that others use. The cause may also be our own statement."""
 HEARTBEAT_SECONDS = 5.0
 """A server that is shutting down waits for the guard, which learns of it at its next beat."""
 GUARD_SHARED_SECONDS = 60.0

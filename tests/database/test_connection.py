@@ -61,7 +61,7 @@ def test_auras_file_and_a_routing_address(server, db, cli, tmp_path, monkeypatch
 
 def test_bad_connections_get_one_line_without_the_password(newest_db, cli, monkeypatch):
     def refusal(*options):
-        said = cli("drop", "--prefix", "p", *options, code=1).stderr
+        said = cli("drop", "--prefix", "p", *options, fails=True).stderr
         assert said.count("\n") == 1 and SECRET not in said and password not in said
         return said
 
@@ -106,7 +106,7 @@ def test_an_alias_is_not_replaced_by_the_name_of_its_target(server, db, monkeypa
 
 @pytest.mark.parametrize("uri", ["neo4j://127.0.0.1:1?password=hush", "http://127.0.0.1:1?pw=hush"])
 def test_a_password_in_the_address_is_not_echoed(cli, uri):
-    assert "hush" not in cli("roles", "--uri", uri, code=1).output
+    assert "hush" not in cli("roles", "--uri", uri, fails=True).output
 
 
 def test_a_local_server_that_died_is_not_replaced_by_another(servers, cli, monkeypatch):

@@ -17,4 +17,4 @@ def test_evaluate_hides_a_label_that_mirrors_the_target_and_writes_nothing(newes
     assert any("mirror the target" in note and "Fraud" in note for note in summary["notes"])
     ((nodes, keys),) = newest_db.read("MATCH (n) RETURN count(n), max(size(keys(n)))")
     assert (nodes, keys) == (200, 2)
-    assert "Did you mean 'fraud'" in cli("evaluate", "--target", "fruad", code=1).stderr
+    assert "Did you mean 'fraud'" in cli("evaluate", "--target", "fruad", fails=True).stderr

@@ -68,8 +68,8 @@ def test_a_refused_rerun_and_roles_give_the_selection_to_repeat(newest_db, cli):
     newest_db.write("CREATE (:M)")
     cli("embed", "--label", "A b", "--undirected", "--key", "id")
     flags = "--method signature --label 'A b' --key id --undirected"
-    assert cli("embed", code=1).stderr.rstrip().endswith(f"To continue them: {flags}")
+    assert cli("embed", fails=True).stderr.rstrip().endswith(f"To continue them: {flags}")
     assert f"UTC. Its selection: {flags}\n" in cli("roles").stdout
     assert json.loads(cli("embed", *shlex.split(flags), "--json").stdout)["moved"] == 0
-    dry = cli("embed", "--label", "M", "--type", "T", "--dry-run", code=1)
+    dry = cli("embed", "--label", "M", "--type", "T", "--dry-run", fails=True)
     assert "No selected relationship joins" in dry.stderr

@@ -108,7 +108,7 @@ def test_a_write_that_must_stop_saves_the_result(newest_db, cli, tmp_path, monke
     add_stars(newest_db)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(embed_job, "write_result", meddling)
-    said = cli("embed", "--method", "degree", code=1).stderr
+    said = cli("embed", "--method", "degree", fails=True).stderr
     (saved,) = tmp_path.iterdir()
     assert "graph has changed" in said and saved.name in said and len(pd.read_parquet(saved)) == 22
 
@@ -264,7 +264,7 @@ def test_a_client_that_dies_leaves_whole_nodes_and_a_rerun_mends_it(newest_db, c
     }
     assert widths == {(True, 2), (False, 3)}
     for command in (["roles"], ["similar", "1", "--key", "id"]):
-        assert "unfinished" in cli(*command, code=1).stderr
+        assert "unfinished" in cli(*command, fails=True).stderr
     graph = read_neo4j(db, key="id")
     previous = earlier_roles(db, graph, np.arange(30), "p", {"method": "degree"})
     assert previous.roles.tolist() == [before[name]["p_role"] for name in graph.ids.tolist()]

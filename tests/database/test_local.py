@@ -37,8 +37,11 @@ def test_the_commands_stop_and_start_a_store_with_its_own_version(servers, cli, 
 
     cli("db", "stop")
     assert not psutil.pid_exists(pid) and "stopped" in cli("db", "status").stdout
-    assert "db start" in cli("db", "env", code=1).stderr
-    assert "belongs to Neo4j 5.26.30" in cli("db", "start", "--version", "2026.08.1", code=1).stderr
+    assert "db start" in cli("db", "env", fails=True).stderr
+    assert (
+        "belongs to Neo4j 5.26.30"
+        in cli("db", "start", "--version", "2026.08.1", fails=True).stderr
+    )
     assert "5.26.30" in cli("db", "start", "--heap", "512m", "--page-cache", "256m").stdout
     assert cli("db", "env").stdout.splitlines() == lines
     with server.connect() as db:

@@ -33,7 +33,7 @@ def test_a_property_that_no_run_wrote_is_the_applications(db, cli):
     cli(*EMBED, "--roles", "none")
     assert set(roles(db).values()) == {"admin"}
     assert stored(db)[1] == {"id": 1, "p_role": "admin", "p_score": 3}
-    assert "'p_role' that graphroles didn't write" in cli(*EMBED, code=1).stderr
+    assert "'p_role' that graphroles didn't write" in cli(*EMBED, fails=True).stderr
     cli("drop", "--prefix", "p")
     assert all(each == {"id": n, "p_role": "admin", "p_score": 3} for n, each in stored(db).items())
 
@@ -64,7 +64,7 @@ def test_a_half_done_import_is_not_written(nightly, cli, damage, message, tmp_pa
     monkeypatch.chdir(tmp_path)
     nightly.write(damage)
     before, record = stored(nightly), stored_run(nightly)
-    said = cli(*EMBED, "--output", "roles.csv", code=1).stderr
+    said = cli(*EMBED, "--output", "roles.csv", fails=True).stderr
     assert message in said and "--force" in said and not list(tmp_path.iterdir())
     assert stored(nightly) == before and stored_run(nightly) == record
     cli(*EMBED, "--force")
@@ -88,7 +88,7 @@ def test_a_graph_whose_links_are_shuffled_is_not_written(newest_db, cli):
     cli(*EMBED)
     before = stored(newest_db)
     link(1)
-    assert "would move to unrelated roles" in cli(*EMBED, code=1).stderr
+    assert "would move to unrelated roles" in cli(*EMBED, fails=True).stderr
     assert stored(newest_db) == before
     summary = json.loads(cli(*EMBED, "--overwrite", "--json").stdout)
     assert summary["moved"] == 0 and summary["roles"][0]["number"] == 0
@@ -150,7 +150,7 @@ def test_a_model_of_another_fit_continues_the_numbers(nightly, cli, tmp_path):
 
 def test_a_run_without_roles_does_not_wipe_them_or_reuse_their_numbers(nightly, cli):
     before = roles(nightly)
-    assert "finds no roles" in cli(*EMBED, "--roles", "none", code=1).stderr
+    assert "finds no roles" in cli(*EMBED, "--roles", "none", fails=True).stderr
     assert roles(nightly) == before
     cli(*EMBED, "--roles", "none", "--force")
     assert set(roles(nightly).values()) == {None}
@@ -162,7 +162,7 @@ def test_values_whose_record_is_gone_are_not_wiped(nightly, cli):
     add_stars(nightly, label="Other", first=10_000)
     nightly.write("MATCH (run:__GraphRolesRun) DELETE run")
     before, other = stored(nightly), ("embed", "--label", "Other", "--prefix", "p")
-    assert "540 nodes have values" in cli(*other, code=1).stderr
+    assert "540 nodes have values" in cli(*other, fails=True).stderr
     assert stored(nightly) == before
     cli(*other, "--overwrite")
     assert stored(nightly)[0] == {"id": 0}

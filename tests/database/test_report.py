@@ -85,9 +85,9 @@ def test_the_command_outlives_deleted_nodes(newest_db, cli, tmp_path, monkeypatc
 
 def test_the_command_refuses_what_is_not_one_run_with_roles(newest_db, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert "holds no roles yet" in cli("report", code=1).stderr
+    assert "holds no roles yet" in cli("report", fails=True).stderr
     store(newest_db, roles=None)
-    assert "this run has none" in cli("report", code=1).stderr
+    assert "this run has none" in cli("report", fails=True).stderr
     newest_db.write("MATCH (r:__GraphRolesRun) SET r.finished = false")
-    assert "unfinished" in cli("report", code=1).stderr
+    assert "unfinished" in cli("report", fails=True).stderr
     assert not list(tmp_path.iterdir())

@@ -83,7 +83,7 @@ def test_several_known_nodes_share_one_list(newest_db, cli, index):
     assert " ".join(header.split()) == "node labels distance like T out role role name .role"
     assert second.split()[0] == "100" and second.endswith("chair")
     for option in ("--show", "--key"):
-        assert "Did you mean 'role'?" in cli("similar", 0, option, "rolle", code=1).stderr
+        assert "Did you mean 'role'?" in cli("similar", 0, option, "rolle", fails=True).stderr
 
 
 def test_links_say_why_nodes_are_alike_and_the_list_is_saved(db, cli, tmp_path):

@@ -150,7 +150,7 @@ def test_a_dead_server_fails_in_one_line_and_a_read_only_one_before_computing(
     command = ["embed", "--method", "degree", "--label", "N"]
     for scheme in ("bolt", "neo4j"):
         uri = ["--uri", strict.server.uri.replace("bolt", scheme)]
-        assert "--no-write" in cli(*command, *uri, code=1).stderr
+        assert "--no-write" in cli(*command, *uri, fails=True).stderr
         cli(*command, *uri, "--no-write")
     sleep(max(since + 11 - monotonic(), 0))
     assert guard_of(graph)  # the server's limit on transactions doesn't end it

@@ -124,7 +124,7 @@ def test_drop_removes_ours_and_nothing_else(db, cli):
     assert summary == {"prefix": "p", "nodes": 22, "indexes": ["p_embedding_N"]}
     assert stored(db) == before and stored_run(db).prefix == "q"
     assert [name for (name,) in db.read("SHOW VECTOR INDEXES YIELD name")] == ["theirs"]
-    assert "no prefix 'p'" in cli("drop", "--prefix", "p", code=1).stderr
+    assert "no prefix 'p'" in cli("drop", "--prefix", "p", fails=True).stderr
 
 
 def test_an_index_of_another_width_is_replaced_if_ours_and_refused_if_not(db):
@@ -147,7 +147,7 @@ def test_an_index_of_another_width_is_replaced_if_ours_and_refused_if_not(db):
 
 def test_an_index_for_unlabelled_nodes_is_refused_before_any_write(newest_db, cli):
     newest_db.write("CREATE ()-[:R]->()-[:R]->()")
-    assert "needs a label" in cli("embed", "--index", code=1).stderr
+    assert "needs a label" in cli("embed", "--index", fails=True).stderr
     assert newest_db.read("MATCH (n) RETURN collect(keys(n))") == [([[], [], []],)]
 
 

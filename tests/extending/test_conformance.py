@@ -180,7 +180,7 @@ def test_the_command_checks_a_lone_stage_and_finds_a_dependence_on_the_hash_seed
         return [Hashed()]
     """
     install("acme-hashed", "hashed", source)
-    result = cli("plugin", "check", "hashed", code=1)
+    result = cli("plugin", "check", "hashed", fails=True)
     assert "inside the method degree" in result.stdout and "passed  same seed" in result.stdout
     assert "fails 1 of" in result.stderr and "'new process'" in result.stderr
 
@@ -189,10 +189,10 @@ def test_the_command_takes_options_and_reports_as_json(cli):
     graphroles.register(method(lambda graph, run: graph.cores))
     summary = json.loads(cli("plugin", "check", "mine", "--set", "width=1", "--json").stdout)
     assert summary["passed"] == [check.name for check in checks("mine")]
-    assert "Did you mean 'mine'" in cli("plugin", "check", "mien", code=1).stderr
+    assert "Did you mean 'mine'" in cli("plugin", "check", "mien", fails=True).stderr
     only = "plugin", "check", "mine", "--only"
     assert json.loads(cli(*only, "cycle", "--json").stdout)["passed"] == ["cycle"]
-    assert "Did you mean 'cycle'" in cli(*only, "cylce", code=1).stderr
+    assert "Did you mean 'cycle'" in cli(*only, "cylce", fails=True).stderr
 
 
 def test_a_bad_walk_is_the_fault_of_its_stage_and_not_of_the_encoder():

@@ -27,7 +27,7 @@ def xnetmf():
 def test_a_bad_or_taken_name_creates_nothing(cli, tmp_path, monkeypatch, name):
     (folder := tmp_path / "here").mkdir()
     monkeypatch.chdir(folder)
-    assert repr(name) in cli("plugin", "new", name, code=1).stderr
+    assert repr(name) in cli("plugin", "new", name, fails=True).stderr
     assert list(tmp_path.rglob("*")) == [folder]
 
 
@@ -35,7 +35,7 @@ def test_an_existing_folder_is_left_alone(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     cli("plugin", "new", "my_roles")
     (source := tmp_path / "graphroles-my_roles" / "graphroles_my_roles.py").write_text("mine")
-    assert "exists already" in cli("plugin", "new", "my_roles", code=1).stderr
+    assert "exists already" in cli("plugin", "new", "my_roles", fails=True).stderr
     assert source.read_text() == "mine"
 
 

@@ -76,7 +76,7 @@ def test_a_name_taken_behind_another_entry_point_replaces_nothing_and_is_reporte
     install("acme-roles", "acme", plugin("rolx"))
     assert resolve("rolx").features.name == "refex"
     assert "'rolx' is provided by" in cli("methods").stderr
-    assert "'rolx' is provided by" in cli("plugin", "check", "rolx", code=1).stderr
+    assert "'rolx' is provided by" in cli("plugin", "check", "rolx", fails=True).stderr
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,9 @@ def test_a_mistake_in_the_hooks_is_reported(install, source, message):
 def test_bad_output_names_the_plugin_and_nothing_is_written(install, cli, edges, rows, message):
     install("acme-roles", "acme", plugin("acme", rows))
     output = edges.with_name("roles.csv")
-    error = cli("embed", "--edges", edges, "--method", "acme", "--output", output, code=1).stderr
+    error = cli(
+        "embed", "--edges", edges, "--method", "acme", "--output", output, fails=True
+    ).stderr
     assert "'acme_rows' of the plugin acme_roles" in error and message in error
     assert not output.exists()
 

@@ -107,7 +107,7 @@ def test_the_command_embeds_a_file(cli, tmp_path, monkeypatch):
 )
 def test_the_command_refuses_before_reading(cli, tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
-    assert message in cli("report", *arguments, code=1).stderr
+    assert message in cli("report", *arguments, fails=True).stderr
     assert not list(tmp_path.iterdir())
 
 
