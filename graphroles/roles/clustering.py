@@ -40,6 +40,20 @@ class Points:
         mass = mass[:, mass.any(axis=0)]
         return np.asarray((mass / mass.sum(axis=0)).T @ self.vectors, np.float32)
 
+    def centres(self, clusters: Array) -> Array:
+        return self.means(_one_hot(clusters))
+
+    def stressing(self, values: Array, stress: float) -> Points:
+        """The points, with the directions that predict `values` counted again, `stress` times."""
+        shares = self.weights / self.weights.sum()
+        root = np.sqrt(shares)[:, None]
+        vectors, values = (x - shares @ x for x in (self.vectors, values))
+        predicted = vectors @ np.linalg.lstsq(vectors * root, values * root, rcond=1e-3)[0]
+        if (variance := float(self.weights @ np.square(predicted).sum(axis=1))) < 1e-9:
+            return self
+        predicted *= np.sqrt(stress * self.variance / variance)
+        return Points(np.hstack([vectors, predicted], dtype=np.float32), self.weights)
+
 
 def nearest_centres(vectors: Array, centres: Array) -> tuple[Array, Array]:
     origin = centres.mean(axis=0)  # small differences between long vectors would be lost
@@ -75,16 +89,22 @@ class Hierarchy:
         fewest = min(FEWEST_ROLES, len(self.levels), most)
         return fewest + int(costs[fewest - 1 : most].argmin())
 
-    def centres(self, count: int) -> Array:
-        """Those of up to `count` clusters, refined to a fixed point: a rerun changes nothing."""
-        level = self.levels[min(count, len(self.levels)) - 1]
-        start = self.points.means(_one_hot(level[self.fine]))
-        members = _k_means(self.points, len(start), self.seed, init=start, tol=0, max_iter=300)
-        return self.points.means(members)
+    def clusters(self, count: int) -> Array:
+        """The cluster of each point, among up to `count`."""
+        return self.refined(self.levels[min(count, len(self.levels)) - 1][self.fine])
 
-    def cost(self, centres: Array) -> float:
-        """How badly the centres fit the points, plus a price for each."""
-        return float(self._cost(np.array(self.points.variance_around(centres)), len(centres)))
+    def refined(self, clusters: Array) -> Array:
+        """The clusters at which k-means ends, if it starts from these."""
+        start = self.points.centres(clusters)
+        members = _k_means(self.points, len(start), self.seed, init=start, tol=0, max_iter=300)
+        refined: Array = members.argmax(axis=1)
+        return refined
+
+    def cost(self, clusters: Array) -> float:
+        """How badly the clusters fit the points, plus a price for each."""
+        centres, places = self.points.centres(clusters), np.unique(clusters, return_inverse=True)[1]
+        variance = self.points.weights @ np.square(self.points.vectors - centres[places]).sum(axis=1)
+        return float(self._cost(variance, len(centres)))
 
     def _cost(self, variances: Array, counts: Array | int) -> Array:
         def misfit(variance: Array) -> Array:
@@ -93,7 +113,9 @@ class Hierarchy:
 
         # Another role must explain more than the average one does on the way to the fine cut.
         gain = misfit(self.variances[0]) - misfit(self.variances[-1])
-        price = min(ROLE_PRICE * float(gain) / FINE_CLUSTERS, HIGHEST_PRICE)
+        # The less even that cut explains, the more varied the nodes are, and the lower the bar.
+        explained = 1 - self.variances[-1] / (self.points.variance or 1)
+        price = min(ROLE_PRICE * float(gain * explained) / FINE_CLUSTERS, HIGHEST_PRICE)
         return misfit(variances) + price * _burden(counts)
 
 
@@ -109,8 +131,8 @@ def share_out(count: int, hierarchies: Sequence[Hierarchy]) -> list[int]:
 
 
 def _burden(count: Array | int) -> Array:
-    """Beyond a dozen, each further role is twice as hard to keep in mind."""
-    burden: Array = count + np.maximum(count - 12, 0)
+    """Beyond sixteen, each further role is twice as hard to keep in mind."""
+    burden: Array = count + np.maximum(count - 16, 0)
     return burden
 
 

@@ -11,7 +11,9 @@ import numpy as np
 
 from ..compute.arrays import Array
 from ..compute.groups import Groups
+from ..measuring.measure import Measure
 from .clustering import FINE_CLUSTERS, Hierarchy, Points, nearest_centres, share_out
+from .distinct import distinct_clusters
 from .lineage import Centre, overlaps
 from .subject import Subject
 
@@ -19,6 +21,7 @@ SAMPLE_SIZE = 6000
 MOST_ROLES, MOST_OF_MANY_KINDS = 24, 3
 REFIT_GAIN = 0.4
 """How much lower a fresh clustering's cost must be for the earlier roles to be given up."""
+OWN_TOPICS, OWN_STRESS = ("counts", "types", "amounts"), 1.0
 OUTLYING = 3.0
 """A node this many times its role's usual distance from the centre scores 0.5."""
 
@@ -51,6 +54,20 @@ class Crowd:
             self.subject.embedding.vectors[self.rows[self.groups.leaders[chosen]]], weights
         )
 
+    @cached_property
+    def measured(self) -> tuple[Sequence[Measure], Array]:
+        """The measures of the points, scaled."""
+        subject, rows = self.subject, self.rows[self.groups.leaders[self._cover[0]]]
+        return subject.measures.columns, subject.measures.scaled_rows(subject.nodes[rows])
+
+    def hierarchy(self, fine_count: int) -> Hierarchy:
+        """A role is first of all what a node itself does, so its own counts and amounts stand out."""
+        points, seed = self.points, self.subject.run.seed
+        own = [not x.hops and x.topic in OWN_TOPICS for x in self.subject.measures.columns]
+        if any(own) and not self.subject.communities:
+            points = points.stressing(self.measured[1][:, own], OWN_STRESS)
+        return Hierarchy.of(points, fine_count, seed)
+
     def earlier_centres(self) -> tuple[Array, Array]:
         """The means of the earlier roles in this embedding, and each group's one of them or -1."""
         if self.earlier.max() < 0:
@@ -81,7 +98,7 @@ def fit_centres(
 ) -> tuple[list[Centre], dict[str | None, Array]]:
     """The centres of all crowds, and for those that keep their earlier ones, each group's."""
     fine = max(FINE_CLUSTERS, 2 * (count or 0))
-    hierarchies = [Hierarchy.of(crowd.points, fine, crowd.subject.run.seed) for crowd in crowds]
+    hierarchies = [crowd.hierarchy(fine) for crowd in crowds]
     earlier = [crowd.earlier_centres() for crowd in crowds]
     if count is None:
         pairs = zip(crowds, hierarchies, strict=True)
@@ -94,10 +111,14 @@ def fit_centres(
     for crowd, hierarchy, wanted, (means, home) in zip(
         crowds, hierarchies, counts, earlier, strict=True
     ):
-        vectors = hierarchy.centres(wanted)
-        comparable = len(means) == len(vectors) or (count is None and len(means) > 0)
-        if comparable and hierarchy.cost(means) < hierarchy.cost(vectors) + REFIT_GAIN:
-            vectors, homes[crowd.kind] = means, home
+        clusters = hierarchy.clusters(wanted)
+        if count is None and not crowd.subject.communities:
+            clusters = distinct_clusters(hierarchy, clusters, *crowd.measured)
+        vectors = crowd.points.centres(clusters)
+        if len(means) == len(vectors) or (count is None and len(means) > 0):
+            kept = nearest_centres(crowd.points.vectors, means)[0]
+            if hierarchy.cost(kept) < hierarchy.cost(clusters) + REFIT_GAIN:
+                vectors, homes[crowd.kind] = means, home
         centres += crowd.centres(vectors)
     return centres, homes
 

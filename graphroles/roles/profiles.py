@@ -114,7 +114,8 @@ def _explained(
         first = (Condition(kind_flag(kind).name, "==", 1),)
     inside, columns = sample.places == place, subject.measures.columns
     contest = Contest(columns, sample.values[:, : len(columns)], sample.weights, inside)
-    rule = _true_of(find_rule(contest, first, SHAPES.values(), earlier), subject.measures, members)
+    shapes = [SHAPES["isolated"]] if graph.directed else SHAPES.values()
+    rule = _true_of(find_rule(contest, first, shapes, earlier), subject.measures, members)
     if subject.communities:
         held = "attributes" in subject.uses
         name = community_name(graph, members, sample.nodes[inside], sample.nodes, held)

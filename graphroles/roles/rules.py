@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,15 +10,18 @@ import numpy as np
 
 from ..compute.arrays import Array
 from ..measuring.measure import Measure
-from .role import COMPARISONS, Condition
+from .role import Condition
+from .thresholds import Candidates
 
 MOST_CONDITIONS = 3
-PROMISED_SHARE, SOUGHT_SHARE = 0.8, 0.84
-"""Of the members, for which a rule holds. The search sees a sample, so it aims higher."""
-TAILS = (0.0, 0.02, 0.07, 0.15)
-"""The shares of the members that a threshold may leave out."""
-CONDITION_PRICE = 0.06
-"""What a further condition, or a further hop within one, must add to the score of a rule."""
+PROMISED_SHARE = 0.8
+"""Of the members, for which a rule holds."""
+CONDITION_PRICE, WORD_PRICE = 0.02, 0.008
+"""The share of a rule's fit that a condition costs, and each word that it takes to say."""
+VAGUE = 0.55
+"""Below this precision, a rule is worth a wider search and any number of words."""
+OTHER_SIDE = 0.5
+"""Measures that correlate less than this show different sides of a role."""
 
 Rule = tuple[Condition, ...]
 
@@ -34,17 +37,20 @@ class Contest:
     members: Array
 
     @cached_property
-    def _places(self) -> dict[str, int]:
+    def places(self) -> dict[str, int]:
         return {column.name: place for place, column in enumerate(self.columns)}
 
-    def can_test(self, rule: Rule) -> bool:
-        return all(condition.measure in self._places for condition in rule)
+    @cached_property
+    def least_recall(self) -> float:
+        """A little more than is promised, and more still where the members are a sample."""
+        sampled = self.weights[self.members][0] > 1
+        return PROMISED_SHARE + (0.03 if sampled else 1e-6)
 
     def picked(self, rule: Rule) -> Array:
         """The rows for which all conditions hold."""
         picked = np.ones(len(self.values), bool)
         for condition in rule:
-            picked &= condition.holds(self.values[:, self._places[condition.measure]])
+            picked &= condition.holds(self.values[:, self.places[condition.measure]])
         return picked
 
     def recall(self, rule: Rule) -> float:
@@ -58,79 +64,100 @@ class Contest:
         """From 0 to 1: how well the rule picks the members."""
         return float(_fit(np.array(self.recall(rule)), np.array(self.precision(rule))))
 
-    def score(self, rule: Rule, free: int = 0) -> float:
+    def score(self, rule: Rule, free: int) -> float:
         """The fit, less a price for each condition but the first `free`."""
-        prices = [self._prices[self._places[each.measure]] for each in rule[free:]]
+        prices = [self._prices[self.places[each.measure]] for each in rule[free:]]
         return self.fit(rule) * (1 - sum(prices))
 
-    def extended(self, rule: Rule) -> Rule:
-        """The rule with as many further conditions as are worth their price, and one at least."""
+    def extended(self, rule: Rule, least: int = 0) -> Rule:
+        """The rule with the further conditions that are worth their price, and `least` in all."""
         while len(rule) < MOST_CONDITIONS:
-            longer = (*rule, self._best_condition(rule))
-            if rule and self.score(longer, len(rule)) <= self.fit(rule):
+            longer = (*rule, self.best_condition(rule))
+            if len(rule) >= least and self.score(longer, len(rule)) <= self.fit(rule):
                 break
             rule = longer
         return rule
 
+    def sharpened(self, first: Rule) -> Rule:
+        """The most precise rule that begins with `first`, with little regard for its length.
+
+        Each condition may leave out only its share of the members. Then each is chosen again.
+        """
+        rule, slack = first, 1 - self.least_recall
+        for step in range(1, (room := MOST_CONDITIONS - len(first)) + 1):
+            rule = (*rule, self.best_condition(rule, 1 - slack * step / room, 0.2))
+        for _ in range(room):
+            others = (*first, *rule[len(first) + 1 :])
+            rule = max((*others, rule[len(first)]), (*others, self.best_condition(others, None, 0.2)), key=self.fit)
+        return tuple(dict.fromkeys(rule))
+
+    def best_condition(
+        self, rule: Rule, recall: float | None = None, thrift: float = 1.0, among: Array | None = None
+    ) -> Condition:
+        """The best one to add, `among` some measures. `thrift` scales their prices."""
+        picked, measures = self.picked(rule), self._candidates.measures
+        weights = np.array([self.weights * picked * self.members, self.weights * picked], np.float32)
+        hits, total = weights @ self._candidates.holding
+        recalls = hits / (self.weights @ self.members)
+        scores = _fit(recalls, hits / np.maximum(total, 1e-9)) * (1 - thrift * self._prices[measures])
+        scores[recalls < (recall or self.least_recall) - 1e-6] = -1
+        if among is not None:
+            scores[~among[measures]] = -1
+        return self._candidates.condition(int(scores.round(5).argmax()))
+
+    def rounded_out(self, rule: Rule) -> Rule:
+        """The rule, and a plain count that is telling too and shows another side of the role."""
+        plain = np.array([x.unit == "count" and bool(x.needs) and len(x.phrase.split()) <= 3 for x in self.columns])
+        if not plain.any():
+            return rule
+        logs = np.log1p(np.abs(self.values[:, [self.places[rule[-1].measure], *np.flatnonzero(plain)]]))
+        spread = np.cov(logs.T, aweights=self.weights, ddof=0)
+        related = spread[0, 1:] / np.sqrt(np.maximum(spread[0, 0] * np.diag(spread)[1:], 1e-12))
+        plain[plain] = related < OTHER_SIDE
+        if not plain.any():
+            return rule
+        extra = (self.best_condition((), among=plain),)
+        telling = self.fit(extra) >= 0.4 and self.precision(extra) >= 2 * self.precision(())
+        return rule + extra if telling and self.recall(rule + extra) >= self.least_recall else rule
+
+    @cached_property
+    def _candidates(self) -> Candidates:
+        return Candidates.of(self.columns, self.values, self.members)
+
     @cached_property
     def _prices(self) -> Array:
-        """Among equals, the measure that comes first is the plainer one."""
-        hops = np.array([column.hops for column in self.columns])
-        prices: Array = CONDITION_PRICE * (1 + hops + np.arange(len(hops)) / len(hops) / 2)
-        return prices
-
-    def _best_condition(self, rule: Rule) -> Condition:
-        picked, size = self.picked(rule), self.weights @ self.members
-        inside, outside = self.values[picked & self.members], self.values[picked & ~self.members]
-        weight_in, weight_out = (self.weights[picked & x] for x in (self.members, ~self.members))
-        best, best_score = Condition(self.columns[0].name, ">=", 0), -1.0
-        for comparison, thresholds in self._thresholds(inside):
-            compare = COMPARISONS[comparison]
-            hits = weight_in @ compare(inside, thresholds)
-            total = hits + weight_out @ compare(outside, thresholds)
-            scores = _fit(hits / size, hits / np.maximum(total, 1e-9)) * (1 - self._prices)
-            scores[hits / size < SOUGHT_SHARE] = -1
-            scores[self._flags & ((comparison != "==") | (thresholds != 1))] = -1
-            if scores[place := int(scores.argmax())] > best_score + 1e-9:
-                value = float(f"{thresholds[place]:.6g}")
-                best, best_score = (
-                    Condition(self.columns[place].name, comparison, value),
-                    scores[place],
-                )
-        return best
-
-    @cached_property
-    def _flags(self) -> Array:
-        return np.array([column.unit == "flag" for column in self.columns])
-
-    def _thresholds(self, inside: Array) -> Iterator[tuple[str, Array]]:
-        """Candidates for every measure at once, at round values."""
-        ordered, last = np.sort(inside, axis=0), len(inside) - 1
-        units = np.array([column.unit for column in self.columns])
-        yield "==", np.round(ordered[last // 2]) * np.isin(units, ["count", "flag", "share"])
-        for tail in TAILS:
-            yield ">=", _round_down(ordered[int(tail * last)], units)
-            yield "<=", -_round_down(-ordered[last - int(tail * last)], units)
+        """A measure that follows direction or type says more than one of the bare shape."""
+        words = [
+            len(each.phrase.split()) + 4 * each.hops + 2 * (not each.needs) - (each.topic == "types")
+            for each in self.columns
+        ]
+        return CONDITION_PRICE + WORD_PRICE * np.array(words)
 
 
 def find_rule(contest: Contest, first: Rule, shapes: Iterable[Rule], earlier: Rule) -> Rule:
     """The best rule that begins with the conditions `first`.
 
     The `earlier` rule stays while it does nearly as well, so that names don't flicker. Each of the
-    `shapes` has a name of one or two words, so its conditions cost nothing.
+    `shapes` has a name of a few words, so its conditions cost nothing.
     """
-    plain = contest.extended(first)
-    scored = [(contest.score(plain, len(first)), plain)]
+    alone = first and contest.members.all()
+    plain = contest.extended(first, len(first) + (not alone))
+    single = len(plain) == len(first) + 1
+    scored = []
     for shape in shapes:
         begun = (*first, *shape)
-        if len(begun) <= MOST_CONDITIONS and contest.recall(begun) >= SOUGHT_SHARE:
+        if len(begun) <= MOST_CONDITIONS and contest.recall(begun) >= contest.least_recall:
             rule = contest.extended(begun)
             if contest.fit(begun) >= contest.fit(rule) / 2:  # else the shape says too little
                 scored.append((contest.score(rule, len(begun)), rule))
+    scored.append((contest.score(plain, len(first)), contest.rounded_out(plain) if single else plain))
     best = max(scored, key=lambda pair: pair[0])[1]
-    usable = earlier and earlier[: len(first)] == first and contest.can_test(earlier)
-    if usable and contest.recall(earlier) >= SOUGHT_SHARE - 0.02:
-        return earlier if contest.fit(earlier) >= 0.95 * contest.fit(best) else best
+    if contest.precision(best) < VAGUE:
+        sharper = contest.sharpened(first)
+        best = sharper if contest.precision(sharper) > 1.1 * contest.precision(best) else best
+    known = earlier[: len(first)] == first and all(x.measure in contest.places for x in earlier)
+    if earlier and known and contest.recall(earlier) >= contest.least_recall:
+        return earlier if contest.fit(earlier) >= 0.97 * contest.fit(best) else best
     return best
 
 
@@ -138,18 +165,3 @@ def _fit(recall: Array, precision: Array) -> Array:
     """Their harmonic mean."""
     mean: Array = 2 * recall * precision / np.maximum(recall + precision, 1e-9)
     return mean
-
-
-def _round_down(values: Array, units: Array) -> Array:
-    """To two significant digits, but whole counts, whole percents, and whole hours or days."""
-    sizes = np.abs(values.astype(float))
-    base = np.ones(len(values))
-    for seconds in (60, 3600, 86400, 365.25 * 86400):
-        base[(units == "seconds") & (sizes >= seconds)] = seconds
-    steps = base * 10 ** (np.floor(np.log10(np.maximum(sizes / base, 1e-30))) - 1)
-    steps = np.where(
-        units == "share", 0.01, np.where(units == "count", np.maximum(steps, 1), steps)
-    )
-    steps[sizes == 0] = 1
-    nearest = (np.round(values / steps) * steps).astype(np.float32)
-    return np.where(nearest <= values, nearest, np.floor(values / steps) * steps).astype(np.float32)
