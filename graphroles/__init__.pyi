@@ -18,11 +18,13 @@ from .database.members import members as members
 from .database.read import read_neo4j as read_neo4j
 from .database.similar import similar as similar
 from .database.stored import stored_run as stored_run
+from .errors import AccessError as AccessError
 from .errors import DatabaseError as DatabaseError
 from .errors import GraphRolesError as GraphRolesError
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import OptionError as OptionError
+from .errors import OutageError as OutageError
 from .errors import PluginError as PluginError
 from .errors import RefusedWriteError as RefusedWriteError
 from .evaluation import evaluate as evaluate
@@ -56,6 +58,7 @@ from .methods.registry import register as register
 from .methods.registry import unregister as unregister
 from .methods.stages import FeatureEncoder as FeatureEncoder
 from .methods.stages import Features as Features
+from .methods.stages import GraphEncoder as GraphEncoder
 from .methods.stages import Sample as Sample
 from .methods.stages import WalkEncoder as WalkEncoder
 from .methods.stages import Walks as Walks

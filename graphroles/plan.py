@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .compute.arrays import Array
+from .compute.arrays import Array, State
 from .compute.progress import timed
 from .compute.run import Run, usable_cores
 from .compute.threads import single_threaded_libraries
@@ -20,7 +20,7 @@ from .graph.graph import Graph, require_graph
 from .methods.method import DEFAULT_METHOD, Method
 from .methods.options import whole_number
 from .methods.recipe import Recipe, resolve
-from .methods.stages import WalkEncoder
+from .methods.stages import FeatureEncoder
 from .models.likeness import unlikeness
 from .models.model import Model
 from .models.probe import recipe_of
@@ -43,6 +43,8 @@ class Plan:
     force: bool = False
     """Whether to apply the model to a graph that is unlike its own."""
     model_file: Path | None = None
+    states: dict[str, State] | None = None
+    """The fitted states of a vector space to stay in. Unlike a model's, no roles come with them."""
 
     @classmethod
     def of(
@@ -102,7 +104,7 @@ class Plan:
         require_memory(working_memory(self.recipe, self.run, *counts), *counts)
         seconds: dict[str, float] = {}
         with single_threaded_libraries():
-            fitted = self.model.states if self.model else None
+            fitted = self.model.states if self.model else self.states
             embedding = compute_embedding(seen, nodes, self.recipe, self.run, seconds, fitted)
             chosen = self.recipe, self.run, self.roles, write_label, self.model
             result = Result(graph, seen, nodes, embedding, *chosen)
@@ -169,8 +171,8 @@ class Plan:
         if features and walks and walks.needs is None:
             ignored.append(f"the features {features.name} with the walks {walks.name}")
         notes, encoder = [f"{name} ignores {what}." for what in ignored], self.recipe.encoder
-        repeats = not isinstance(encoder, WalkEncoder) or encoder.repeats(self.run.threads)
-        if not (repeats or self.model):
+        repeats = isinstance(encoder, FeatureEncoder) or encoder.repeats(self.run.threads)
+        if not (repeats or self.model or self.states):
             notes.append(f"{encoder.name} gives other vectors on each run, but for --threads 1.")
         return notes
 

@@ -110,6 +110,11 @@ class Result:
         return self.embedding.measures
 
     @property
+    def extras(self) -> Mapping[str, Array]:
+        """Further numbers that the method gives each node, such as a variance."""
+        return self.embedding.extras
+
+    @property
     def columns(self) -> Columns:
         """What is written to a database or a file."""
         values: dict[str, Any] = {}
@@ -122,7 +127,9 @@ class Result:
                 "outlier_score": found.outlier_scores,
                 "previous_role": Coded(found.previous_roles + 1, [None, *numbers]),
             }
-        return Columns(self.ids, values, self.run, self.embedding.vectors, self.dimensions)
+        return Columns(
+            self.ids, values | dict(self.extras), self.run, self.embedding.vectors, self.dimensions
+        )
 
     @cached_property
     def model(self) -> Model:
@@ -131,9 +138,11 @@ class Result:
         found, states = self.assignment, self.embedding.states
         lineage, centres = (found.lineage, found.centres) if found else (Lineage(), ())
         if self.applied:
-            return replace(self.applied, settings=self.settings, lineage=lineage, centres=centres)
+            settings = self.settings | {"versions": self.applied.settings.get("versions", {})}
+            return replace(self.applied, settings=settings, lineage=lineage, centres=centres)
         levels = levels_of(self.subject.measures, self.nodes)
-        return Model(self.settings, states, lineage, centres, self._probe(), levels)
+        settings = self.settings | {"versions": self.recipe.versions}
+        return Model(settings, states, lineage, centres, self._probe(), levels)
 
     def _probe(self) -> Array | None:
         """None for a method that says it can't run on the fixed graph. A crash is raised."""
@@ -187,7 +196,7 @@ class Result:
         if self.assignment:
             scores = self.outlier_scores
             columns |= {"role": self.roles, "role_name": self.role_names, "outlier_score": scores}
-        return pd.DataFrame(columns | {"embedding": list(self.vectors)})
+        return pd.DataFrame(columns | dict(self.extras) | {"embedding": list(self.vectors)})
 
 
 def require_result(result: object) -> None:

@@ -24,15 +24,17 @@ TOLERANCE = 0.01
 def recipe_of(model: Model, method: Method | str) -> Recipe:
     """The model's stages and options, provided that they still do what they did."""
     name, then = model.settings["method"], model.probe
+    versions = ", ".join(map(" ".join, model.settings.get("versions", {}).items()))
+    fitted_with = f" It was fitted with {versions}." if versions else ""
     try:
         recipe = resolve(method, **model.settings["options"])
         if then is None or _agree(then, probe_vectors(recipe, model.settings, model.states)):
             return recipe
     except GraphRolesError as error:
-        raise PluginError(f"This model of {name} can't be used. {error}") from error
+        raise PluginError(f"This model of {name} can't be used. {error}{fitted_with}") from error
     raise PluginError(
         f"{name} has changed since the model was fitted, so its roles no longer apply. "
-        "Fit a new model, or install the plugin's earlier version."
+        f"Fit a new model, or install the plugin's earlier version.{fitted_with}"
     )
 
 

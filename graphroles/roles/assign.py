@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,6 +30,7 @@ def assign_roles(
     crowds = [Crowd(subject, kind, rows, start.roles[rows]) for kind, rows in parts.items()]
     unfitted = [crowd for crowd in crowds if all(each.kind != crowd.kind for each in fixed)]
     fitted, homes = fit_centres(unfitted, count)
+    fitted = start.steadied(fitted)
     centres = [*fixed, *fitted]
 
     clusters = np.empty(len(subject.nodes), np.int64)
@@ -45,7 +45,7 @@ def assign_roles(
     roles = np.array([lineage.numbers[centre.fingerprint] for centre in centres])[clusters]
     radii = np.array([centre.radius for centre in centres], np.float32)[clusters]
     return Assignment(
-        lineage=replace(lineage, roles=describe(subject, roles, distances, start.lineage.roles)),
+        lineage=lineage.with_roles(describe(subject, roles, distances, start.lineage.roles)),
         roles=roles,
         centres=centres,
         outlier_scores=distances**2 / (distances**2 + radii**2),

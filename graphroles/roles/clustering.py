@@ -103,7 +103,9 @@ class Hierarchy:
     def cost(self, clusters: Array) -> float:
         """How badly the clusters fit the points, plus a price for each."""
         centres, places = self.points.centres(clusters), np.unique(clusters, return_inverse=True)[1]
-        variance = self.points.weights @ np.square(self.points.vectors - centres[places]).sum(axis=1)
+        variance = self.points.weights @ np.square(self.points.vectors - centres[places]).sum(
+            axis=1
+        )
         return float(self._cost(variance, len(centres)))
 
     def _cost(self, variances: Array, counts: Array | int) -> Array:
@@ -115,7 +117,7 @@ class Hierarchy:
         gain = misfit(self.variances[0]) - misfit(self.variances[-1])
         # The less even that cut explains, the more varied the nodes are, and the lower the bar.
         explained = 1 - self.variances[-1] / (self.points.variance or 1)
-        price = min(ROLE_PRICE * float(gain * explained) / FINE_CLUSTERS, HIGHEST_PRICE)
+        price = min(ROLE_PRICE * float(gain * explained**2) / FINE_CLUSTERS, HIGHEST_PRICE)
         return misfit(variances) + price * _burden(counts)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import isqrt, sqrt
+from math import sqrt
 
 import numpy as np
 
@@ -21,7 +21,7 @@ SAMPLE_SIZE = 6000
 MOST_ROLES, MOST_OF_MANY_KINDS = 24, 3
 REFIT_GAIN = 0.4
 """How much lower a fresh clustering's cost must be for the earlier roles to be given up."""
-OWN_TOPICS, OWN_STRESS = ("counts", "types", "amounts"), 1.0
+OWN_TOPICS, OWN_STRESS = ("counts", "types", "amounts"), 0.5
 OUTLYING = 3.0
 """A node this many times its role's usual distance from the centre scores 0.5."""
 
@@ -45,6 +45,11 @@ class Crowd:
         strata = embedding.strata[embedding.groups.of_node[self.rows[self.groups.leaders]]]
         return self.groups.cover(strata, SAMPLE_SIZE)
 
+    @property
+    def sizes(self) -> Array:
+        """How many nodes each point stands for."""
+        return self._cover[1]
+
     @cached_property
     def points(self) -> Points:
         chosen, nodes, crowds = self._cover
@@ -61,7 +66,7 @@ class Crowd:
         return subject.measures.columns, subject.measures.scaled_rows(subject.nodes[rows])
 
     def hierarchy(self, fine_count: int) -> Hierarchy:
-        """A role is first of all what a node itself does, so its own counts and amounts stand out."""
+        """A role is above all what a node itself does, so its counts and amounts stand out."""
         points, seed = self.points, self.subject.run.seed
         own = [not x.hops and x.topic in OWN_TOPICS for x in self.subject.measures.columns]
         if any(own) and not self.subject.communities:
@@ -83,7 +88,7 @@ class Crowd:
         return means, np.where(highest == lowest, highest, -1)
 
     def centres(self, vectors: Array) -> list[Centre]:
-        points, nodes = self.points, self._cover[1]
+        points, nodes = self.points, self.sizes
         clusters, distances = nearest_centres(points.vectors, vectors)
         mass = np.bincount(clusters, nodes, len(vectors))
         usual = np.bincount(clusters, nodes * distances**2, len(vectors)) / np.maximum(mass, 1)
@@ -113,7 +118,7 @@ def fit_centres(
     ):
         clusters = hierarchy.clusters(wanted)
         if count is None and not crowd.subject.communities:
-            clusters = distinct_clusters(hierarchy, clusters, *crowd.measured)
+            clusters = distinct_clusters(hierarchy, clusters, crowd.sizes, *crowd.measured)
         vectors = crowd.points.centres(clusters)
         if len(means) == len(vectors) or (count is None and len(means) > 0):
             kept = nearest_centres(crowd.points.vectors, means)[0]
@@ -127,4 +132,5 @@ def _most_roles(crowd: Crowd, kinds: int) -> int:
     """The more kinds of node there are, the fewer roles of each can be kept in mind."""
     if crowd.kind is None:
         return MOST_ROLES
-    return min(max(int(MOST_ROLES / sqrt(kinds)), MOST_OF_MANY_KINDS), isqrt(len(crowd.rows)))
+    by_size = max(len(crowd.rows).bit_length() - 2, 1)  # one more for each doubling
+    return min(max(int(MOST_ROLES / sqrt(kinds)), MOST_OF_MANY_KINDS), by_size)

@@ -15,8 +15,9 @@ from .clustering import Hierarchy
 UNIFORM_RATIO, UNIFORM_SHARE = np.log(3.5), 0.3
 """In a uniform crowd, most members' own counts and amounts, and their shape, lie this close."""
 NOTICEABLE_RATIO, NOTICEABLE_SHARE = np.log(1.25), 0.05
-FEWEST_PIECES = 3
-"""Of a crowd. Two similar clusters may well be two steps of a long scale."""
+FEWEST_PIECES, LEAST_SHARE = 3, 1 / 3
+"""Of a crowd: its clusters, and its share of the nodes. Two similar clusters may be
+two steps of a long scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,9 @@ class _Ranges:
         tallies = np.array([not x.hops and x.topic in ("counts", "types") for x in self.columns])
         one_lacks = tallies & (highs.min(axis=0) == 0) & (lows.max(axis=0) > 0)
         regular = (lows[:, 0] == highs[:, 0]).any()  # by the degree
-        return not (regular or one_lacks.any() or (highs.max(axis=0) - lows.min(axis=0) > widest).any())
+        return not (
+            regular or one_lacks.any() or (highs.max(axis=0) - lows.min(axis=0) > widest).any()
+        )
 
     def indistinct(self, pair: list[int]) -> bool:
         """Whether no measure has the two apart by enough to be noticed."""
@@ -45,18 +48,24 @@ class _Ranges:
 
 
 def distinct_clusters(
-    hierarchy: Hierarchy, labels: Array, columns: Sequence[Measure], scaled: Array
+    hierarchy: Hierarchy, labels: Array, sizes: Array, columns: Sequence[Measure], scaled: Array
 ) -> Array:
     """The points' clusters after joining like ones. `scaled` has the points' measures."""
     points, near = hierarchy.points, [at for at, each in enumerate(columns) if each.hops <= 1]
     centres, scaled = points.centres(labels), scaled[:, near]
-    quantiles = [_quantiles(scaled[labels == x], points.weights[labels == x]) for x in range(len(centres))]
+    quantiles = [
+        _quantiles(scaled[labels == x], points.weights[labels == x]) for x in range(len(centres))
+    ]
     ranges = _Ranges([columns[at] for at in near], *np.transpose(quantiles, (1, 0, 2)))
     joined = np.arange(len(centres))
-    for alike, fewest in (ranges.one_crowd, FEWEST_PIECES), (ranges.indistinct, 2):
-        for group in _groups(centres, alike):
-            if len(group) >= fewest:
-                joined[np.isin(joined, joined[group])] = joined[group].min()
+    shares = np.bincount(labels, sizes) / sizes.sum()
+    crowds = [
+        group
+        for group in _groups(centres, ranges.one_crowd)
+        if len(group) >= FEWEST_PIECES and shares[group].sum() >= LEAST_SHARE
+    ]
+    for group in crowds + _groups(centres, ranges.indistinct):
+        joined[np.isin(joined, joined[group])] = joined[group].min()
     return labels if len(set(joined)) == len(centres) else hierarchy.refined(joined[labels])
 
 

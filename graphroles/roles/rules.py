@@ -88,18 +88,30 @@ class Contest:
             rule = (*rule, self.best_condition(rule, 1 - slack * step / room, 0.2))
         for _ in range(room):
             others = (*first, *rule[len(first) + 1 :])
-            rule = max((*others, rule[len(first)]), (*others, self.best_condition(others, None, 0.2)), key=self.fit)
+            rule = max(
+                (*others, rule[len(first)]),
+                (*others, self.best_condition(others, None, 0.2)),
+                key=self.fit,
+            )
         return tuple(dict.fromkeys(rule))
 
     def best_condition(
-        self, rule: Rule, recall: float | None = None, thrift: float = 1.0, among: Array | None = None
+        self,
+        rule: Rule,
+        recall: float | None = None,
+        thrift: float = 1.0,
+        among: Array | None = None,
     ) -> Condition:
         """The best one to add, `among` some measures. `thrift` scales their prices."""
         picked, measures = self.picked(rule), self._candidates.measures
-        weights = np.array([self.weights * picked * self.members, self.weights * picked], np.float32)
+        weights = np.array(
+            [self.weights * picked * self.members, self.weights * picked], np.float32
+        )
         hits, total = weights @ self._candidates.holding
         recalls = hits / (self.weights @ self.members)
-        scores = _fit(recalls, hits / np.maximum(total, 1e-9)) * (1 - thrift * self._prices[measures])
+        scores = _fit(recalls, hits / np.maximum(total, 1e-9)) * (
+            1 - thrift * self._prices[measures]
+        )
         scores[recalls < (recall or self.least_recall) - 1e-6] = -1
         if among is not None:
             scores[~among[measures]] = -1
@@ -107,10 +119,17 @@ class Contest:
 
     def rounded_out(self, rule: Rule) -> Rule:
         """The rule, and a plain count that is telling too and shows another side of the role."""
-        plain = np.array([x.unit == "count" and bool(x.needs) and len(x.phrase.split()) <= 3 for x in self.columns])
+        plain = np.array(
+            [
+                x.unit == "count" and bool(x.needs) and len(x.phrase.split()) <= 3
+                for x in self.columns
+            ]
+        )
         if not plain.any():
             return rule
-        logs = np.log1p(np.abs(self.values[:, [self.places[rule[-1].measure], *np.flatnonzero(plain)]]))
+        logs = np.log1p(
+            np.abs(self.values[:, [self.places[rule[-1].measure], *np.flatnonzero(plain)]])
+        )
         spread = np.cov(logs.T, aweights=self.weights, ddof=0)
         related = spread[0, 1:] / np.sqrt(np.maximum(spread[0, 0] * np.diag(spread)[1:], 1e-12))
         plain[plain] = related < OTHER_SIDE
@@ -128,10 +147,13 @@ class Contest:
     def _prices(self) -> Array:
         """A measure that follows direction or type says more than one of the bare shape."""
         words = [
-            len(each.phrase.split()) + 4 * each.hops + 2 * (not each.needs) - (each.topic == "types")
+            len(each.phrase.split())
+            + 4 * each.hops
+            + 2 * (not each.needs)
+            - (each.topic == "types")
             for each in self.columns
         ]
-        return CONDITION_PRICE + WORD_PRICE * np.array(words)
+        return np.array([CONDITION_PRICE + WORD_PRICE * count for count in words])
 
 
 def find_rule(contest: Contest, first: Rule, shapes: Iterable[Rule], earlier: Rule) -> Rule:
@@ -150,7 +172,9 @@ def find_rule(contest: Contest, first: Rule, shapes: Iterable[Rule], earlier: Ru
             rule = contest.extended(begun)
             if contest.fit(begun) >= contest.fit(rule) / 2:  # else the shape says too little
                 scored.append((contest.score(rule, len(begun)), rule))
-    scored.append((contest.score(plain, len(first)), contest.rounded_out(plain) if single else plain))
+    scored.append(
+        (contest.score(plain, len(first)), contest.rounded_out(plain) if single else plain)
+    )
     best = max(scored, key=lambda pair: pair[0])[1]
     if contest.precision(best) < VAGUE:
         sharper = contest.sharpened(first)

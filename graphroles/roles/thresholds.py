@@ -51,7 +51,9 @@ class Candidates:
         # One that holds for every member stays, so that there is always a choice.
         always = [at for at, each in enumerate(ranked) if each[:2] == (0, ">=")][:1]
         kept = np.union1d(kept, always)
-        measures, comparisons, thresholds = (np.array(each)[kept] for each in zip(*ranked, strict=True))
+        measures, comparisons, thresholds = (
+            np.array(each)[kept] for each in zip(*ranked, strict=True)
+        )
         names = [column.name for column in columns]
         return cls(names, measures, comparisons, thresholds, holding[kept].T.astype(np.float32))
 
@@ -66,7 +68,9 @@ def _round_down(values: Array, units: Array) -> Array:
     for seconds in sorted(DURATIONS.values()):
         base[(units == "seconds") & (sizes >= seconds)] = seconds
     steps = base * 10 ** (np.floor(np.log10(np.maximum(sizes / base, 1e-30))) - 1)
-    steps = np.where(units == "share", 0.01, np.where(units == "count", np.maximum(steps, 1), steps))
+    steps = np.where(
+        units == "share", 0.01, np.where(units == "count", np.maximum(steps, 1), steps)
+    )
     steps[sizes == 0] = 1
     nearest = (np.round(values / steps) * steps).astype(np.float32)
     return np.where(nearest <= values, nearest, np.floor(values / steps) * steps).astype(np.float32)

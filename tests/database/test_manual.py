@@ -35,7 +35,7 @@ def test_the_commands_of_a_page(cli, accounts, page):
     for words in (shlex.split(line, comments=True) for line in lines):
         cli(*words)
     named = "MATCH (n:Account {id: 'acct-0'}) RETURN n.signature_role_name"
-    assert accounts.read(named)[0][0] == "receives PAID from many"
+    assert accounts.read(named)[0][0] == "receives 9 PAID"
 
 
 def test_the_recipe_from_an_edge_list_to_a_table(cli, tmp_path, monkeypatch):
