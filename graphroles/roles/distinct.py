@@ -36,9 +36,8 @@ class _Ranges:
         tallies = np.array([not x.hops and x.topic in ("counts", "types") for x in self.columns])
         one_lacks = tallies & (highs.min(axis=0) == 0) & (lows.max(axis=0) > 0)
         regular = (lows[:, 0] == highs[:, 0]).any()  # by the degree
-        return not (
-            regular or one_lacks.any() or (highs.max(axis=0) - lows.min(axis=0) > widest).any()
-        )
+        spans = np.maximum((highs - lows).max(axis=0), np.ptp(self.medians[pair], axis=0))
+        return not (regular or one_lacks.any() or (spans > widest).any())
 
     def indistinct(self, pair: list[int]) -> bool:
         """Whether no measure has the two apart by enough to be noticed."""
