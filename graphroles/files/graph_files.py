@@ -6,12 +6,14 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ..errors import InputError, LimitError
 from . import ids
 from .columns import Column
 from .engine import Connection, engine, literal
+from .headers import occurs
 from .ids import Ids
 from .joining import Piece, joined
 from .options import FileOptions
@@ -76,7 +78,7 @@ def open_graph_files(
             ids.as_text(part.table, part.target)
         node_parts = [node_part(part.nodes) for part in edge_parts if part.nodes]
         if nodes is not None and not (node_parts and nodes == edges):
-            node_parts += read_node_parts(reading, nodes, edge_parts)
+            node_parts += read_node_parts(reading, nodes, partial(_is_an_end, edge_parts))
         files = _as_graph(options, edge_parts, node_parts)
         if not files.nodes.has("true"):
             raise InputError(f"{files.nodes} has a header but no rows.")
@@ -84,6 +86,11 @@ def open_graph_files(
         _check_kinds(files.nodes, "unnest(labels)", "labels")
         _check_kinds(files.edges, "type", "types")
         yield files
+
+
+def _is_an_end(edges: list[EdgePart], cell: str) -> bool | None:
+    """None rather than False, since a node needs no edge."""
+    return any(occurs(each.table, [each.source, each.target], [cell], 0) for each in edges) or None
 
 
 def _as_graph(options: FileOptions, edges: list[EdgePart], nodes: list[NodePart]) -> GraphFiles:

@@ -7,6 +7,7 @@
 
 import csv
 import re
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import median_high, mode
@@ -34,7 +35,9 @@ class Layout:
     """False leaves it open: the first row has no names that we know."""
 
 
-def find_layout(lines: Sequence[str], is_header: IsHeader, delimiter: str | None) -> Layout | None:
+def find_layout(
+    lines: Sequence[str], is_header: IsHeader, delimiters: Sequence[str]
+) -> Layout | None:
     """The layout of a file that begins with these lines, or None if they hold no row."""
     filled = [n for n, line in enumerate(lines) if line.strip(',;\t| "\n')]
     rows = [n for n in filled if not re.match(COMMENT, lines[n])]
@@ -42,26 +45,26 @@ def find_layout(lines: Sequence[str], is_header: IsHeader, delimiter: str | None
         return None
     last_comment = [n for n in filled if n < rows[0]][-1:]
     for candidates in rows[:TITLE_LINES], last_comment:
-        for each in [delimiter] if delimiter else [",", *DELIMITERS]:
+        for each in sorted(delimiters, key=lambda each: each != ","):
             for n in candidates:
                 cells = split(lines[n].lstrip("#% "), each)
                 fits = n in rows or len(cells) == len(split(lines[rows[0]], each))
                 prose = each == WHITESPACE and re.search("[,;|]", lines[n])
                 if fits and not prose and is_header(cells):
                     return Layout(each, n, cells, True)
-    delimiter = delimiter or _delimiter([lines[n] for n in rows[len(rows) // 3 :]])  # past titles
+    delimiter = _delimiter([lines[n] for n in rows[len(rows) // 3 :]], delimiters)  # past titles
     widths = {n: len(split(lines[n], delimiter, keep_empty=True)) for n in rows}
     usual = mode(reversed(widths.values()))
     start = next(n for n in rows if widths[n] == usual and split(lines[n], delimiter)[usual > 1 :])
     return Layout(delimiter, start, split(lines[start], delimiter), False)
 
 
-def _delimiter(lines: Sequence[str]) -> str:
-    if all(re.fullmatch(SPACED, line) for line in lines) and any("\t" not in x for x in lines):
-        return WHITESPACE
-    widths = {each: median_high(len(split(line, each)) for line in lines) for each in DELIMITERS}
-    best = max(DELIMITERS[:-1], key=widths.__getitem__)
-    return best if widths[best] > 1 else WHITESPACE if widths[WHITESPACE] > 1 else ","
+def _delimiter(lines: Sequence[str], delimiters: Sequence[str]) -> str:
+    spaced = all(re.fullmatch(SPACED, line) for line in lines) and any("\t" not in x for x in lines)
+    widths = {each: median_high(len(split(line, each)) for line in lines) for each in delimiters}
+    if WHITESPACE in widths:  # as values hold spaces too, they come first or last
+        widths[WHITESPACE] = sys.maxsize if spaced else min(widths[WHITESPACE], 2)
+    return max(widths, key=widths.__getitem__)
 
 
 def split(line: str, delimiter: str, keep_empty: bool = False) -> list[str]:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from .columns import ENDS, IDS, LABELS, LIKELY_ENDS, TYPES, Column, named, recognise
-from .headers import account, heads_numbers, holds_ids, occurs, settle_header
-from .layout import IsHeader
+from .headers import account, heads_numbers, holds_ids, settle_header
+from .layout import DELIMITERS, IsHeader
 from .sources import read_tables
 from .table import Reading, Table
 from .text import read_text, with_dictionary_spread
@@ -46,7 +46,7 @@ def read_edge_parts(reading: Reading, given: Any) -> list[EdgePart]:
     is_header = _header_test(asked, [*ENDS, ("start", "end", "id", "labels")], options.header)
 
     def from_text(name: str, path: Path) -> Table:
-        text = read_text(reading, name, path, is_header, options.delimiter)
+        text = read_text(reading, name, path, is_header, options.delimiter or DELIMITERS)
         if len((table := text.table).columns) < 2:
             raise table.error(
                 0, "it has one cell. An edge needs a source and a target: try --delimiter."
@@ -71,14 +71,20 @@ def read_edge_parts(reading: Reading, given: Any) -> list[EdgePart]:
     return parts
 
 
-def read_node_parts(reading: Reading, given: Any, edges: Sequence[EdgePart]) -> list[NodePart]:
+def read_node_parts(
+    reading: Reading,
+    given: Any,
+    is_id: Callable[[str], bool | None],
+    delimiters: Sequence[str] = DELIMITERS,
+) -> list[NodePart]:
+    """`is_id` says whether some text is known to be an id, if that can be told."""
     options, accounts = reading.options, {}
     asked = [options.id_column] if options.id_column else []
     # The options are foremost for the edge file, and yield to a node file's own header.
     is_header = _header_test(asked, IDS, None)
 
     def from_text(name: str, path: Path) -> Table:
-        text = read_text(reading, name, path, is_header, None)
+        text = read_text(reading, name, path, is_header, delimiters)
         if options.delimiter not in (None, text.layout.delimiter) and not text.layout.has_header:
             reading.sql.execute(f"DROP TABLE {name}")
             text = read_text(reading, name, path, is_header, options.delimiter)
@@ -86,12 +92,11 @@ def read_node_parts(reading: Reading, given: Any, edges: Sequence[EdgePart]) -> 
         key = _key(table, asked) if text.layout.has_header or asked else table.columns[0]
 
         def heads_nodes() -> bool | None:
-            if any(
-                occurs(each.table, [each.source, each.target], [key.header], 0) for each in edges
-            ):
+            if known := is_id(key.header):
                 return False
-            is_data = holds_ids(table, [key], [key.header])
-            return not is_data if is_data is not None or len(table.columns) > 1 else None
+            if (is_data := holds_ids(table, [key], [key.header])) is not None:
+                return not is_data
+            return known is False or len(table.columns) > 1 or None
 
         names = ["id"] if key == table.columns[0] else []
         table, has_header = settle_header(text, [key], names, heads_nodes)
@@ -152,7 +157,8 @@ def _checked_bare(table: Table, ends_given: bool) -> Table:
         return spread
     if ends_given or width < 3:
         return table
-    if width > 3 and table.value("count(*)") == width:
+    square = width > 3 and table.value("count(*)") == width
+    if square and not table.has(f"try_cast({table.columns[-1].sql} AS DOUBLE) IS NULL"):
         raise InputError(
             f"{table} could be an adjacency matrix. If so, read it in Python with "
             f"graphroles.Graph.from_scipy; if not, {NAME_ENDS}."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -48,7 +49,7 @@ class Text:
 
 
 def read_text(
-    reading: Reading, name: str, path: Path, is_header: IsHeader, delimiter: str | None
+    reading: Reading, name: str, path: Path, is_header: IsHeader, delimiters: Sequence[str]
 ) -> Text:
     csv.field_size_limit(2**31 - 1)
     copy = scratch_file(reading.sql)
@@ -56,7 +57,7 @@ def read_text(
         beginning = _whole_lines(file, path, 2**17)
         refuse_other_formats(path, beginning[:10_000])
         lines = re.findall(r".*\n|.+", beginning)
-        if (layout := find_layout(lines[:HEAD_LINES], is_header, delimiter)) is None:
+        if (layout := find_layout(lines[:HEAD_LINES], is_header, delimiters)) is None:
             raise InputError(f"{path} has no rows.")
         if len(layout.first) > MOST_COLUMNS:
             raise LimitError(
@@ -69,8 +70,8 @@ def read_text(
             plain.writelines(iter(partial(_whole_lines, file, path, 2**20), ""))
             plain.write(f"\n{END}\n")
     locate = partial(_locate, path, copy, layout)
-    columns, delimiters = columns_of(layout.first), frozenset(layout.delimiter)
-    table = Table(reading, name, str(path), columns, locate, delimiters)
+    columns = columns_of(layout.first)
+    table = Table(reading, name, str(path), columns, locate, frozenset(layout.delimiter))
     widest = 1 + max(line.count(layout.delimiter) for line in lines[layout.start :])
     try:
         _fill(table, copy, layout, min(widest, len(columns) + MOST_SPARE))

@@ -15,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphroles import GraphRolesError, InputError, read_files, read_frames
+from graphroles.files.id_list import read_id_list
 
 
 def edges(graph):
@@ -325,6 +326,25 @@ def test_other_packers(save, suffix, packer):
 def test_options_that_wont_do(save, options):
     with pytest.raises(GraphRolesError, match="--" + next(iter(options)).replace("_", "-")):
         read(save("1 2\n"), **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "A17\n007\nA17\n",
+        "account\nA17\n\n007",
+        "\ufeffCases;\r\nnote;Id\r\nx;A17\r\ny;007\r\n",
+        "A17,confirmed\n007,confirmed\nA17,again\n",
+    ],
+)
+def test_a_list_of_ids(save, content):
+    assert read_id_list(save(content)) == ["A17", "007"]
+
+
+def test_the_graphs_ids_tell_whether_a_list_has_a_header(save):
+    known = {"ann lee", "bob"}
+    for content in "ann lee\nbob\n", "who\nann lee\nbob\n":
+        assert read_id_list(save(content), known) == ["ann lee", "bob"]
 
 
 COST = """
