@@ -1,6 +1,23 @@
 """The options that say what to read. Each is passed to the reader under its key."""
 
+import json
+from typing import Any
+
 import click
+
+
+def _parameters(context: click.Context, _: object, given: tuple[str, ...]) -> dict[str, Any] | None:
+    """A value is JSON if it can be, as `5` and `["a", "b"]` are, and otherwise text."""
+    values = {}
+    for name, equals, value in (each.partition("=") for each in given):
+        if not (name and equals):
+            raise click.BadParameter(f"Write {name + value!r} as name=value.", context)
+        try:
+            values[name] = json.loads(value, parse_constant=str)
+        except ValueError:
+            values[name] = value
+    return values or None
+
 
 SHARED = {
     "labels": click.option(
@@ -36,7 +53,15 @@ SHARED = {
 }
 DATABASE_ONLY = {
     "query": click.option(
-        "--query", help="Read-only Cypher that returns source, target, and perhaps weight, type."
+        "--query", help="Read-only Cypher that returns source, target; perhaps weight, type, time."
+    ),
+    "parameters": click.option(
+        "--param",
+        "parameters",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=_parameters,
+        help="A value for $NAME in --query: a number, a JSON list, or text. Repeatable.",
     ),
     "key": click.option(
         "--key",
@@ -67,13 +92,11 @@ FILES_ONLY = {
         "--edges",
         multiple=True,
         metavar="FILE",
-        callback=lambda *given: given[2][0] if len(given[2]) == 1 else given[2],
         help="Read this edge file or folder, not a database. Repeatable.",
     ),
     "nodes": click.option(
         "--nodes",
         multiple=True,
-        callback=lambda *given: given[2][0] if len(given[2]) == 1 else given[2],
         metavar="FILE",
         help="A node file or folder. Repeatable.",
     ),

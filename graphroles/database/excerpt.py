@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,7 +28,8 @@ from ..roles.role import Role
 from .batches import in_batches
 from .bookkeeping import load_record
 from .connection import Database
-from .cypher import asking
+from .cypher import asking, surroundings
+from .edges import links_of
 from .record import StoredRun
 from .stored import stored_run
 
@@ -46,8 +48,12 @@ class _Source:
     def names(self) -> Properties:
         return Properties.of(self.record.prefix)
 
+    @cached_property
+    def pattern(self) -> str:
+        return links_of(self.db, self.record.selection)
+
     def read(self, query: str, **parameters: Any) -> list[Any]:
-        return self.db.read(query, run=self.record.run, **parameters)
+        return self.db.read(query, run=self.record.run, via=self.record.selection.via, **parameters)
 
     def members(self, nodes: Sequence[int]) -> dict[int, Member]:
         query = asking.named_roles(self.names, self.record.keys)
@@ -57,15 +63,14 @@ class _Source:
         }
 
     def neighbours(self, node: int, most: int) -> tuple[int, list[int]]:
-        chosen = self.record.selection.labels, self.record.selection.types
-        some = self.read(asking.neighbours(*chosen, counted=False), id=node, most=most)
+        some = self.read(surroundings.neighbours(self.pattern, counted=False), id=node, most=most)
         count = len(some)
         if count == most == NEIGHBOURS_SEEN:
-            count = self.read(asking.neighbours(*chosen, counted=True), id=node)[0][0]
+            count = self.read(surroundings.neighbours(self.pattern, counted=True), id=node)[0][0]
         return count, [other for (other,) in some]
 
     def links(self, nodes: Sequence[int]) -> list[Link]:
-        query = asking.links_among(self.record.selection.types)
+        query = surroundings.links_among(self.pattern)
         return [Link(*row) for row in self.read(query, ids=list(nodes))]
 
     def sample(self) -> list[int]:

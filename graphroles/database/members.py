@@ -14,7 +14,8 @@ from ..errors import InputError, OptionError
 from ..methods.options import whole_number
 from ..properties import Properties
 from .connection import Database
-from .cypher import asking, common
+from .cypher import asking, common, surroundings
+from .edges import links_of
 from .nodes import read_nodes, read_properties
 from .read import check_names
 from .record import StoredRun
@@ -85,10 +86,13 @@ def members(
 
 
 def with_links(db: Database, record: StoredRun, nodes: Mapping[int, Listed]) -> list[Listed]:
-    """The links are those of the run's selection, as they are now. A query's can't be told."""
+    """The links are those of the run's selection, now and at any time. A query's are unknown."""
     chosen, links = record.selection, defaultdict[int, dict[str, float]](dict)
-    statement = asking.link_totals(chosen.labels, chosen.types, chosen.weight)
-    rows = [] if chosen.query else db.read(statement, ids=list(nodes))
+    rows = []
+    if not chosen.query:
+        rows = db.read(
+            surroundings.link_totals(links_of(db, chosen)), ids=list(nodes), via=chosen.via
+        )
     for node, kind, leaves, neighbours, weight in rows:
         links[node][name := f"{kind} {'out' if leaves else 'in'}"] = neighbours
         if weight is not None:

@@ -23,15 +23,8 @@ SAMPLED_FOR_NAMES = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Nodes:
-    """In the order of their ids, which is the store's."""
-
+class Places:
     ids: Array
-    labels: Array
-    label_sets: tuple[tuple[str, ...], ...]
-    key_of: Array
-    values: Array
-    """The value of the node's key, or else its element id."""
 
     def rows(self, ids: Array) -> Array:
         """The position of each id, or -1."""
@@ -45,19 +38,38 @@ class Nodes:
         return pd.Index(self.ids)
 
 
-def candidate_ids(db: Database, labels: Sequence[str], count: int, low: int, high: int) -> Array:
-    """Ascending ids, among which are those of the `count` nodes with `labels`."""
+@dataclass(frozen=True, eq=False)
+class Nodes(Places):
+    """In the order of their ids, which is the store's."""
+
+    labels: Array
+    label_sets: tuple[tuple[str, ...], ...]
+    key_of: Array
+    values: Array
+    """The value of the node's key, or else its element id."""
+
+
+def candidate_ids(
+    db: Database, labels: Sequence[str], count: int, low: int, high: int, via: Sequence[str] = ()
+) -> Array:
+    """Ascending ids, among which are those of the `count` nodes with `labels` but not `via`."""
     if high - low < tuning.SPARSEST_ID_RANGE * count:
         return np.arange(low, high + 1)
     parts = ceil(count / tuning.IDS_PER_SCAN) | 1  # odd, as ids often advance in even steps
-    found = [db.read(reading.node_ids(labels), parts=parts, part=part) for part in range(parts)]
+    statement = reading.node_ids(labels, via)
+    found = [db.read(statement, parts=parts, part=part) for part in range(parts)]
     return np.unique(np.concatenate([np.array(rows[0][0], np.int64) for rows in found]))
 
 
 def read_nodes(
-    db: Database, candidates: Array, labels: Sequence[str], keys: Sequence[Key], label: str = ""
+    db: Database,
+    candidates: Array,
+    labels: Sequence[str],
+    keys: Sequence[Key],
+    label: str = "",
+    via: Sequence[str] = (),
 ) -> Nodes:
-    statement = reading.nodes(labels, keys)
+    statement = reading.nodes(labels, keys, via)
 
     def read(ids: Array) -> list[tuple[Any, ...]]:
         return [

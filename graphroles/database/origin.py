@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ..compute.arrays import Array
 from ..errors import DatabaseError, InputError
+from ..graph.window import Window
 from .connection import Database
 from .cypher import common, writing
 from .selection import Key, Selection
@@ -35,6 +36,8 @@ class Origin:
     """Names the guard. None if every node has a key."""
     passed_over: tuple[Key, ...] = ()
     """Unique properties that name no node, since there were several to choose from."""
+    window: Window = field(default_factory=Window)
+    """The selection's `since` and `until`, as they were resolved for this read."""
 
     @property
     def same_node(self) -> str:

@@ -119,7 +119,8 @@ def test_an_empty_database_is_refused(newest_db):
 
 
 @pytest.mark.parametrize(
-    ("weight", "message"), [(-1, "weight -1"), (float("nan"), "weight nan"), ("7", "weight '7'")]
+    ("weight", "message"),
+    [(float("inf"), "weight inf"), (float("nan"), "weight nan"), ("7", "weight '7'")],
 )
 def test_bad_weights_are_refused(newest_db, weight, message):
     newest_db.write("CREATE (:N)-[:T {w: $weight}]->(:N)", weight=weight)

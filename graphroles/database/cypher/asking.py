@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...properties import Properties, quote
 from ..selection import Key
-from .common import EACH_NODE, IN_PART, any_of, node_name, selected
+from .common import EACH_NODE, IN_PART, any_of, node_name
 
 # Vector indexes and look-alikes
 
@@ -92,30 +92,8 @@ def vectors(names: Properties) -> str:
     return f"{EACH_NODE} RETURN i, n.{quote(names.embedding)}"
 
 
-def neighbours(labels: Sequence[str], types: Sequence[str], counted: bool) -> str:
-    found = "count(DISTINCT n)" if counted else "DISTINCT id(n) LIMIT $most"
-    return f"""MATCH (a)-[{any_of(types)}]-(n) WHERE id(a) = $id AND n <> a AND {selected(labels)}
-        RETURN {found}"""
-
-
-def link_totals(labels: Sequence[str], types: Sequence[str], weight: str | None) -> str:
-    """For each node, type and direction: the neighbours, and the weight if there is any."""
-    value = f"toFloatOrNull(r.{quote(weight)})" if weight else "toFloat(null)"
-    return f"""UNWIND $ids AS i MATCH (a) WHERE id(a) = i
-        MATCH (a)-[r{any_of(types)}]-(n) WHERE n <> a AND {selected(labels)}
-        WITH i, type(r) AS type, startNode(r) = a AS leaves, count(DISTINCT n) AS neighbours,
-            sum({value}) AS weight, count({value}) AS weighted
-        RETURN i, type, leaves, neighbours, CASE WHEN weighted > 0 THEN weight END
-        ORDER BY type, leaves"""
-
-
 def some_of_label(label: str | None) -> str:
     """About `$count` of them."""
     scope = any_of([label] if label else [])
     return f"""WITH COUNT {{ ({scope}) }} AS total
         MATCH (n{scope}) WHERE {LUCK} * total < $count RETURN id(n)"""
-
-
-def links_among(types: Sequence[str]) -> str:
-    return f"""{EACH_NODE} MATCH (n)-[r{any_of(types)}]->(m) WHERE id(m) IN $ids AND m <> n
-        RETURN DISTINCT i, id(m), type(r)"""
