@@ -132,5 +132,6 @@ def some_of(values: Iterable[Any]) -> str:
 
 def _places(ids: Array, wanted: Array) -> Array:
     """The place of each wanted id among `ids`, or -1."""
-    places = dict(zip(ids.tolist(), range(len(ids)), strict=True))
-    return np.array([places.get(each, -1) for each in wanted.tolist()])
+    sought = set(wanted.tolist())
+    places = {node: place for place, node in enumerate(ids.tolist()) if node in sought}
+    return np.array([places.get(node, -1) for node in wanted.tolist()])

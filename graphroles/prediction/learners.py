@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import repeat
-from math import ceil
+from math import ceil, log2
 from typing import Any, Protocol
 
 import numpy as np
@@ -83,6 +83,7 @@ class Forest:
     @classmethod
     def fit(cls, lesson: Lesson, random: np.random.Generator) -> Forest:
         sizes, tried = lesson.sizes, lesson.tried(0.2, 48)
+        depth = 10 + 2 * ceil(log2(len(sizes)))
         quotas = np.minimum(sizes, IMBALANCE * sizes.min()) if len(sizes) == 2 else sizes
         quotas = np.minimum(quotas, class_quota(quotas, TREE_SAMPLE))
         count = int(np.clip(150_000 / quotas.sum(), 50, 150)) * (1 + 2 * lesson.final)
@@ -90,7 +91,9 @@ class Forest:
         for _ in range(count):
             drawn = map(random.choice, members, quotas, repeat(False))
             picked, seed = np.concatenate(list(drawn)), int(random.integers(2**31))
-            model = ExtraTreeClassifier(max_features=tried, min_samples_leaf=2, random_state=seed)
+            model = ExtraTreeClassifier(
+                max_depth=depth, max_features=tried, min_samples_leaf=2, random_state=seed
+            )
             trees.append(_grown(model, lesson.rows[picked], lesson.codes[picked]))
         return cls(Trees.of(trees, [tree.value[:, 0] / count for tree in trees]))
 

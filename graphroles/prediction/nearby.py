@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ..compute.arrays import Array, Matrix
+from ..compute.arrays import Array, Matrix, dense
 from ..measuring.measure import Measure
 from .cases import PARTS, Cases
 
@@ -54,7 +54,9 @@ class Nearby:
 
     def seeing(self, visible: Array) -> Sight:
         """What any node sees of the examples that a mask leaves visible."""
-        return Sight(self, self._reached(visible, np.zeros(len(visible), int), 1))
+        reached = self._reached(visible, np.zeros(len(visible), int), 1)
+        # What sees them all scores most nodes, and a dense table is quicker for that.
+        return Sight(self, reached.toarray() if visible.all() else reached)
 
     def by_part(self, nodes: Array) -> Array:
         """For each node, path, part and class: the chance that a walk ends there."""
@@ -65,7 +67,7 @@ class Nearby:
 
     def ends(self, nodes: Array, reached: Matrix, groups: int) -> Array:
         chances = [(step[nodes] @ reached).astype(np.float32) for step in self.steps.values()]
-        return np.hstack([each.toarray() for each in chances]).reshape(
+        return np.hstack([dense(each) for each in chances]).reshape(
             len(nodes), -1, groups, len(self.counted) + 1
         )
 

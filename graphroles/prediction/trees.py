@@ -11,68 +11,58 @@ import numpy as np
 from ..compute.arrays import Array
 from ..compute.kernels import kernel
 
-ABREAST = 16
+NODE = np.dtype([("children", np.uint32, 2), ("column", np.uint32), ("threshold", np.float32)])
+ABREAST = 128
 """Rows that go down a tree together, so that the processor needn't wait for each."""
 
 
 @dataclass(frozen=True, eq=False)
 class Trees:
-    """The nodes of all trees. A leaf is its own child."""
-
     roots: Array
-    columns: Array
-    thresholds: Array
-    children: Array
+    depths: Array
+    nodes: Array
+    """Of all trees. A leaf is its own child."""
     values: Array
+    """A row of outputs for each node."""
 
     @classmethod
     def of(cls, trees: Sequence[Any], values: Sequence[Array]) -> Trees:
-        """From each estimator's `tree_`, and a row of outputs for each of its nodes."""
-        roots = np.cumsum([0, *(tree.node_count for tree in trees)])[:-1]
-        children = []
-        for root, tree in zip(roots, trees, strict=True):
+        """From each estimator's `tree_`, and the outputs at its nodes."""
+        starts = np.cumsum([0, *(tree.node_count for tree in trees)])
+        nodes = np.empty(starts[-1], NODE)
+        for start, tree in zip(starts, trees, strict=False):
+            own = nodes[start : start + tree.node_count]
             pairs = np.column_stack([tree.children_left, tree.children_right])
-            children.append(root + np.where(pairs < 0, np.arange(len(pairs))[:, None], pairs))
-        return cls(
-            roots.astype(np.uint32),
-            np.concatenate([tree.feature for tree in trees]).clip(0).astype(np.uint32),
-            np.concatenate([tree.threshold for tree in trees]),
-            np.concatenate(children).astype(np.uint32),
-            np.concatenate(values),
-        )
+            own["children"] = start + np.where(pairs < 0, np.arange(len(own))[:, None], pairs)
+            own["column"], own["threshold"] = tree.feature.clip(0), tree.threshold
+        depths = np.array([tree.max_depth for tree in trees])
+        return cls(starts[:-1], depths, nodes, np.concatenate(values))
 
     def sums(self, rows: Array) -> Array:
         """For each row, the sum of its leaves' outputs."""
-        return _sums(rows, self.roots, self.columns, self.thresholds, self.children, self.values)
+        return _sums(rows, self.roots, self.depths, self.nodes, self.values)
 
     def credits(self, rows: Array, typical: Array, outputs: Array) -> Array:
         """For each row and column: what its output gains where the typical row turns otherwise."""
-        usual = typical[self.columns] > self.thresholds
-        nodes = self.columns, self.thresholds, self.children, self.values
-        return _credits(rows, outputs, usual, self.roots, *nodes)
+        usual = typical[self.nodes["column"]] > self.nodes["threshold"]
+        turns = usual.astype(np.uint8)
+        return _credits(rows, outputs, turns, self.roots, self.depths, self.nodes, self.values)
 
 
 @kernel
-def _sums(
-    rows: Array, roots: Array, columns: Array, thresholds: Array, children: Array, values: Array
-) -> Array:
-    sums = np.zeros((len(rows), values.shape[1]))
-    places = np.empty(ABREAST, np.uint32)
-    for root in roots:
-        for start in range(0, len(rows), ABREAST):
-            group = rows[start : start + ABREAST]
-            places[:] = root
-            moved = True
-            while moved:
-                moved = False
+def _sums(rows: Array, roots: Array, depths: Array, nodes: Array, values: Array) -> Array:
+    sums, places = np.zeros((len(rows), values.shape[1])), np.empty(ABREAST, np.uint32)
+    for start in range(0, len(rows), ABREAST):
+        group, totals = rows[start : start + ABREAST], sums[start : start + ABREAST]
+        for tree in range(len(roots)):
+            places[:] = roots[tree]
+            for _ in range(depths[tree]):
                 for row in range(len(group)):
-                    node = places[row]
-                    right = np.uint32(group[row, columns[node]] > thresholds[node])
-                    places[row] = children[node, right]
-                    moved |= places[row] != node
-            for row in range(len(group)):
-                for output in range(values.shape[1]):
-                    sums[start + row, output] += values[places[row], output]
+                    node = nodes[places[row]]
+                    places[row] = node.children[np.uint8(group[row, node.column] > node.threshold)]
+            for output in range(values.shape[1]):
+                for row in range(len(group)):
+                    totals[row, output] += values[places[row], output]
     return sums
 
 
@@ -82,21 +72,21 @@ def _credits(
     outputs: Array,
     usual: Array,
     roots: Array,
-    columns: Array,
-    thresholds: Array,
-    children: Array,
+    depths: Array,
+    nodes: Array,
     values: Array,
 ) -> Array:
-    credits = np.zeros(rows.shape, np.float32)
-    for root in roots:
-        for row in range(len(rows)):
-            node, output = root, outputs[row]
-            while children[node, 0] != node:
-                right = rows[row, columns[node]] > thresholds[node]
-                taken, other = (
-                    children[node, np.uint32(right)],
-                    children[node, np.uint32(usual[node])],
-                )
-                credits[row, columns[node]] += values[taken, output] - values[other, output]
-                node = taken
+    credits, places = np.zeros(rows.shape, np.float32), np.empty(ABREAST, np.uint32)
+    for start in range(0, len(rows), ABREAST):
+        group, gains = rows[start : start + ABREAST], credits[start : start + ABREAST]
+        own = outputs[start : start + ABREAST].astype(np.uint32)
+        for tree in range(len(roots)):
+            places[:] = roots[tree]
+            for _ in range(depths[tree]):
+                for row in range(len(group)):
+                    node = nodes[places[row]]
+                    taken = node.children[np.uint8(group[row, node.column] > node.threshold)]
+                    other = node.children[usual[places[row]]]
+                    gains[row, node.column] += values[taken, own[row]] - values[other, own[row]]
+                    places[row] = taken
     return credits
