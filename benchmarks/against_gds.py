@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
@@ -58,6 +59,58 @@ def jars_with_gds() -> Path:
     return folder
 
 
+@contextmanager
+def gds_server() -> Iterator[tuple[Database, Path]]:
+    settings = {
+        "dbms.security.procedures.unrestricted": "gds.*",
+        "server.directories.plugins": str(jars_with_gds().resolve() / "plugins"),
+    }
+    with (
+        patch.object(launch, "jar_folder", lambda version: jars_with_gds()),
+        own_server(SERVER, settings=settings) as started,
+    ):
+        yield started
+
+
+def call_all(db: Database, calls: Sequence[str]) -> None:
+    with db.session(write=True) as session:
+        for call in calls:
+            session.run(f"CALL {call}").consume()
+
+
+def classification_job(db: Database, with_degrees: bool) -> None:
+    """Learns `class` from the :Known accounts, and writes `gds_chances` to all of them."""
+    pipeline = "gds.beta.pipeline.nodeClassification"
+    paid = "{{type: 'PAID', orientation: '{}', properties: 'amount'}}"
+    ways = {"PAID": "UNDIRECTED"} | ({"OUT": "NATURAL", "IN": "REVERSE"} if with_degrees else {})
+    types = ", ".join(f"{name}: {paid.format(way)}" for name, way in ways.items())
+    calls = [
+        "gds.graph.project('g', {Account: {}, Known: {properties: 'class'}}, {" + types + "})",
+        FAST_RP.format(f"relationshipTypes: ['PAID'], {CORES},", INTO),
+    ]
+    features = ["gds_embedding"]
+    for way in list(ways)[1:]:
+        for name, weight in (("count", "null"), ("sum", "'amount'")):
+            features.append(way + name)
+            calls.append(
+                f"gds.degree.mutate('g', {{relationshipTypes: ['{way}'], {CORES}, "
+                f"relationshipWeightProperty: {weight}, mutateProperty: '{features[-1]}'}})"
+            )
+    calls += [
+        f"{pipeline}.create('p')",
+        f"{pipeline}.selectFeatures('p', {features})",
+        f"{pipeline}.addRandomForest('p', {{}})",
+        f"{pipeline}.train('g', {{pipeline: 'p', modelName: 'm', targetNodeLabels: ['Known'], "
+        f"targetProperty: 'class', metrics: ['F1(class=1)'], randomSeed: 0, {CORES}}})",
+        f"{pipeline}.predict.write('g', {{modelName: 'm', targetNodeLabels: ['Account'], "
+        f"writeProperty: 'gds_class', predictedProbabilityProperty: 'gds_chances', {CORES}}})",
+        "gds.model.drop('m')",
+        "gds.pipeline.drop('p')",
+        "gds.graph.drop('g')",
+    ]
+    call_all(db, calls)
+
+
 def gds_job(db: Database, label: str, steps: list[str]) -> None:
     calls = [
         f"gds.graph.project('g', '{label}', {{{label}: {{orientation: 'UNDIRECTED'}}}})",
@@ -67,9 +120,7 @@ def gds_job(db: Database, label: str, steps: list[str]) -> None:
         f"gds.graph.nodeProperties.write('g', ['gds_embedding', 'gds_role'], ['*'], {{{CORES}}})",
         "gds.graph.drop('g')",
     ]
-    with db.session(write=True) as session:
-        for call in calls:
-            session.run(f"CALL {call}").consume()
+    call_all(db, calls)
 
 
 def our_job(db: Database, label: str, method: str) -> None:
@@ -80,10 +131,6 @@ def our_job(db: Database, label: str, method: str) -> None:
 
 def main(methods: Sequence[str]) -> None:
     names = ["brazil-airports", "usa-airports", "actor", "pubmed", "power-law:200000"]
-    settings = {
-        "dbms.security.procedures.unrestricted": "gds.*",
-        "server.directories.plugins": str(jars_with_gds().resolve() / "plugins"),
-    }
 
     def rows(db: Database, folder: Path) -> Iterator[list[str]]:
         for number, name in enumerate(names):
@@ -102,10 +149,7 @@ def main(methods: Sequence[str]) -> None:
             if number:  # the first graph only warms both sides up
                 yield cells
 
-    with (
-        patch.object(launch, "jar_folder", lambda version: jars_with_gds()),
-        own_server(SERVER, settings=settings) as (db, folder),
-    ):
+    with gds_server() as (db, folder):
         headers = ["graph", "node2vec", "GDS node2vec", "signature", *list(JOBS)[1:]]
         table("Whole jobs beside GDS (time, accuracy)", headers, rows(db, folder))
 
