@@ -13,7 +13,7 @@ from ..compute.run import Run
 from ..compute.svd import leading_axes
 from ..graph.attributes import Attribute
 from ..graph.graph import Graph
-from ..measuring.measure import Measure, Measures
+from ..measuring.measure import Measure, Measures, from_logarithms
 from ..measuring.table import measure
 from ..measuring.traits import MOST_COLUMNS
 from ..measuring.wording import in_name, in_phrase
@@ -22,10 +22,8 @@ from ..result import Result
 
 def evidence(graph: Graph, run: Run, result: Result | None) -> Measures:
     """All columns. Those that mean nothing one by one, such as a vector's, share one `Measure`."""
-    tables = [own := measure(graph, run)]
-    means = [each.name for each in own.columns if each.topic == "attributes" and each.hops == 1]
-    if means:
-        tables.append(_further(own.only(means), graph, run))
+    own = measure(graph, run)
+    tables = [own, _further(own, graph, run)]
     for attribute in graph.attributes:
         if attribute.matrix.shape[1] > MOST_COLUMNS:
             tables.append(_components(attribute, graph, run))
@@ -36,18 +34,29 @@ def evidence(graph: Graph, run: Run, result: Result | None) -> Measures:
     return Measures.joined(tables)
 
 
-def _further(means: Measures, graph: Graph, run: Run) -> Measures:
-    """Means over the neighbours, averaged over the neighbours once more."""
+def _further(table: Measures, graph: Graph, run: Run) -> Measures:
+    """The shape, and the neighbours' attributes and commonest kinds, averaged one step further."""
+    common = np.argsort(-np.bincount(graph.kinds), kind="stable")[:MOST_COLUMNS]
+    kinds = [each for each in table.columns if each.topic == "kinds" and each.unit == "count"]
+    names = [kinds[kind].name for kind in common] if kinds else []
+    for each in table.columns:
+        if each.topic == "shape" or (each.topic == "attributes" and each.hops):
+            names.append(each.name)
+    present = set(table.names)
+    near = table.only(name for name in names if f"neighbours' {name}" not in present)
     columns = [
         replace(
             each,
             name=f"neighbours' {each.name}",
             phrase=f"typically has a neighbour that {each.phrase}",
-            hops=2,
+            hops=each.hops + 1,
         )
-        for each in means.columns
+        for each in near.columns
     ]
-    return Measures(columns, [graph.neighbour_means(means.rows(slice(None)), run.local)])
+    means = graph.neighbour_means(run.stack(near.scaled_rows, graph.node_count), run)
+    logarithmic = [each.logarithmic for each in columns]
+    means[:, logarithmic] = from_logarithms(np.ascontiguousarray(means[:, logarithmic]))
+    return Measures(columns, [means])
 
 
 def _components(attribute: Attribute, graph: Graph, run: Run) -> Measures:
@@ -56,7 +65,7 @@ def _components(attribute: Attribute, graph: Graph, run: Run) -> Measures:
     rows = sparse.csr_array(attribute.matrix[order], dtype=np.float32)
     if sparse.issparse(attribute.matrix):
         rows = normalize(rows)  # a long text says no more than a short one
-    axes, values = leading_axes(rows, MOST_COLUMNS, 2, run.local)
+    axes, values = leading_axes(rows, MOST_COLUMNS, 2, run)
     own: Array = np.empty_like(axes)
     own[order] = axes * values
     name, alike = (
@@ -67,5 +76,5 @@ def _components(attribute: Attribute, graph: Graph, run: Run) -> Measures:
         Measure(f"attribute {name}", f"resembles {alike}"),
         Measure(f"neighbours' attribute {name}", f"has neighbours like those of {alike}", hops=1),
     )
-    parts = [own, graph.neighbour_means(own, run.local)]
+    parts = [own, graph.neighbour_means(own, run)]
     return Measures([column for column in columns for _ in values], parts)
