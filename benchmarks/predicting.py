@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import click
 import numpy as np
+import payments
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
 
 import against_gds
 import graphroles
-import graphs
 import protocol
 from graphroles import Array, Graph
 from graphroles.demo.bank import bank
@@ -152,7 +152,7 @@ def speed() -> None:
 
 
 def _time_one_job(accounts: int) -> None:
-    graph = graphs.payments(accounts)
+    graph = payments.graph_of(accounts, ["direction", "weights", "times"])
     known = np.random.default_rng(0).choice(graph.ids, 1000, replace=False)
     start = time.perf_counter()
     prediction = predict(graph, known)

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from dataclasses import replace
 
 import networkx as nx
@@ -33,14 +35,14 @@ def means(evaluation, measure):
 
 
 def test_a_role_method_beats_the_baseline_on_planted_roles():
-    evaluation = evaluate(SHAPES, ROLES, ["rolx"], train=(0.3, 0.8), splits=3, rare="house a")
-    assert list(evaluation.seconds) == ["rolx", "degree"]
-    for measure in ("accuracy at 30%", "macro-F1 at 80%", "precision@10 of class house a"):
+    evaluation = evaluate(SHAPES, ROLES, ["rolx"], train=(0.4, 0.8), splits=3, rare="house a")
+    assert list(evaluation.seconds) == ["rolx", "predict", "degree"]
+    for measure in ("accuracy at 40%", "macro-F1 at 80%", "precision@10 of class house a"):
         found = means(evaluation, measure)
         assert found["rolx"] > 0.97 and found["degree"] < 0.9
     assert means(evaluation, "NMI")["rolx"] > 0.85
     frame = evaluation.to_frame()
-    assert frame.groupby("method").size().tolist() == [8, 8] and (frame["seconds"] > 0).all()
+    assert frame.groupby("method").size().tolist() == [14, 10, 14] and (frame["seconds"] > 0).all()
 
 
 def test_classification_is_scikit_learns_cross_validation():
@@ -104,7 +106,7 @@ def test_neither_ids_nor_row_order_nor_properties_give_the_class_away():
 
     graph = replace(RANDOM, properties={"third": THIRDS})
     peeking = Method(name="peeking", features=Peeking(), encoder="projection")
-    assert means(evaluate(graph, "third", [peeking]), "accuracy")["peeking"] < 0.45
+    assert max(means(evaluate(graph, "third", [peeking]), "accuracy").values()) < 0.45
 
 
 def test_scores_do_not_depend_on_row_order_or_threads():
@@ -117,9 +119,8 @@ def test_scores_do_not_depend_on_row_order_or_threads():
 def test_ids_may_be_tuples():
     grid = nx.grid_2d_graph(8, 8)
     inner = [degree == 4 for _, degree in grid.degree]
-    assert means(evaluate(Graph.from_networkx(grid), inner, ["degree"]), "accuracy") == {
-        "degree": 1
-    }
+    found = means(evaluate(Graph.from_networkx(grid), inner, ["degree"]), "accuracy")
+    assert found["degree"] == 1 and found["predict"] > 0.9
 
 
 def cleaned(graph):
@@ -186,7 +187,7 @@ def test_a_sample_keeps_the_proportions_and_the_rare_class():
 @pytest.mark.parametrize(
     ("target", "choices", "message"),
     [
-        (np.zeros(300), {}, "two classes"),
+        (np.zeros(300), {}, "only 0 other nodes"),
         (np.arange(300) / 7, {}, "300 different values"),
         ([[1, 2]] * 300, {}, "lists"),
         (THIRDS[:5], {}, "5 values for 300"),
@@ -196,6 +197,13 @@ def test_a_sample_keeps_the_proportions_and_the_rare_class():
         (THIRDS, {"train": 0.001}, "fewer nodes than"),
         (THIRDS, {"splits": 0}, "splits must be"),
         (THIRDS, {"tasks": "link"}, "Did you mean 'links'"),
+        (THIRDS, {"known": [1, 2]}, "in one way"),
+        (THIRDS, {"write_label": "Account"}, "has the label 'Account'"),
+        (THIRDS, {"given_splits": THIRDS}, "must say 'train'"),
+        (THIRDS, {"vectors": {"degree": THIRDS}}, "Two contestants"),
+        (THIRDS, {"vectors": {"mine": THIRDS[:9]}}, "9 values for 300"),
+        (THIRDS, {"vectors": {"mine": np.full(300, "x")}}, "finite numbers"),
+        (THIRDS, {"vectors": {"mine": np.full(300, np.inf)}}, "finite numbers"),
         (THIRDS, {"rare": 7}, "no class '7'"),
         (THIRDS, {"methods": ["rolx", "rolx"]}, "Two of the methods"),
         (THIRDS, {"methods": ["rolx:factors"]}, "name=value"),
@@ -230,7 +238,7 @@ def test_the_command_prints_a_column_for_each_method(cli, files):
     arguments = "evaluate", *files, "--target", "label", "--method", "rolx", "--splits", 2
     lines = cli(*arguments).stdout.splitlines()
     summary = json.loads(cli(*arguments, "--json").stdout)
-    assert lines[2].split() == ["measure", "rolx", "degree"]
+    assert lines[2].split() == ["measure", "rolx", "predict", "degree"]
     assert lines[3].split()[3::3] == [
         f"{score['mean']:.3f}" for score in summary["scores"] if "accuracy" in score["measure"]
     ]
@@ -289,3 +297,15 @@ def test_notes_say_who_lacks_the_preset_and_what_will_not_repeat():
     methods = ["signature", "node2vec:walk_length=4:epochs=1"]
     notes = " ".join(evaluate(SHAPES, None, methods, preset="paper", threads=2).notes)
     assert "signature has no preset paper" in notes and "skipgram gives other vectors" in notes
+
+
+def test_text_ids_in_two_ascending_runs_do_not_crash_the_sort():
+    program = """
+import numpy as np, graphroles
+numbers = np.r_[0:20000:2, 1:20000:2]
+ids = [f"A{number:05}" for number in numbers]
+graph = graphroles.Graph.from_edges(list(zip(ids, ids[1:])), nodes=ids)
+print(graphroles.evaluate(graph, numbers % 2, ["degree"], tasks="neighbours").classes)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.strip() == "{'0': 10000, '1': 10000}"

@@ -10,7 +10,7 @@ from ..methods.recipe import resolve
 from ..methods.registry import plugins
 from ..plan import Plan
 
-BASELINE = "degree"
+BASELINE, PREDICT = "degree", "predict"
 
 
 def plan_jobs(
@@ -18,9 +18,9 @@ def plan_jobs(
 ) -> dict[str, Plan]:
     """A shared option or preset goes to each method that has it. The baseline always comes last."""
     shared = {name: value for name, value in shared.items() if value is not None}
-    jobs, offered, presets = {}, {"preset", *STAGE_KINDS}, set[str]()
+    jobs, offered, presets = dict[str, Plan](), {"preset", *STAGE_KINDS}, set[str]()
     for entry in list(methods) or [DEFAULT_METHOD]:
-        if entry == BASELINE:
+        if entry in (BASELINE, PREDICT):
             continue
         method, own = _parsed(entry)
         given = shared | own
@@ -32,7 +32,7 @@ def plan_jobs(
         choices |= {name: shared[name] for name in options & shared.keys()} | own
         width = {"dimensions": _width(choices.pop("dimensions"))} if "dimensions" in own else {}
         name = entry if isinstance(entry, str) else entry.name
-        if name in jobs or name == BASELINE:
+        if name in (*jobs, BASELINE, PREDICT):
             raise OptionError(f"Two of the methods are named {name!r}. Give each its own name.")
         resolve(method, preset, **choices)  # refuses an entry's own seed, roles and the like
         jobs[name] = Plan.of(method, roles=None, preset=preset, **run | width, **choices)

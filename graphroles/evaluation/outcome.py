@@ -29,9 +29,14 @@ class Score:
 class Evaluation:
     scores: list[Score] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
-    """What each method took to embed the graph once, with its code loaded and compiled."""
+    """What each method took to embed the graph once, with its code loaded and compiled.
+
+    For `predict`, to measure, learn and score once. For the user's own vectors, 0.
+    """
     classes: dict[str, int] = field(default_factory=dict)
     """The size of each class that was scored."""
+    rare: str | None = None
+    """The class that average precision, the base rate, ROC AUC and the neighbours are about."""
     notes: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
     """What it takes to run this again: our version, the choices, and each method's options."""
@@ -69,4 +74,5 @@ class Evaluation:
             columns[score.method][score.measure] = str(score)
         for name, seconds in self.seconds.items():
             columns[name]["seconds"] = f"{seconds:.2f}"
-        return pd.DataFrame(columns)
+        rows = [*dict.fromkeys(score.measure for score in self.scores), "seconds"]
+        return pd.DataFrame(columns, rows).fillna("")

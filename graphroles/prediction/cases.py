@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import csv
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from ..graph.graph import Graph
 from .classes import Classes, class_name, id_texts, property_values, values_by_id
 from .leaks import without_labels, without_leaks
 
-Known = str | Mapping[Any, Any] | Iterable[Any]
+Known = str | Path | Mapping[Any, Any] | Iterable[Any]
 
 CASE, OTHER = "case", "other"
 FEWEST = 5
@@ -53,15 +55,15 @@ class Cases:
         seed: int,
         notes: list[str],
     ) -> Cases:
-        graph, values = _unmarked(graph, known, known_label, positive, notes)
+        graph, values = unmarked(graph, known, known_label, positive, notes)
         classes = Classes.of(values, notes)
         given = pd.Series(values, dtype=object).fillna("").to_numpy() != ""
-        scored = np.flatnonzero(np.isin(graph.kinds, graph.kinds[classes.nodes]))
+        scored = of_their_kinds(graph, classes.nodes)
         draws = _draws(graph.ids, seed)
         hunted = classes.rare(positive) if positive is not None or len(classes.names) <= 2 else None
         _require_enough(classes, hunted)
         if positives_only := len(classes.names) == 1:
-            classes, hunted = _with_background(classes, scored[~given[scored]], draws), 1
+            classes, hunted = with_background(classes, scored[~given[scored]], draws), 1
             shown = np.array(classes.names, object)
         else:
             shown = _as_given(values, classes)
@@ -78,8 +80,8 @@ class Cases:
         return np.asarray((self.examples.ranks + (np.cumsum(sizes) - sizes)[codes]) % PARTS)
 
 
-def _unmarked(
-    graph: Graph, known: Known | None, label: str | None, positive: Any, notes: list[str]
+def unmarked(
+    graph: Graph, known: Any, label: str | None, positive: Any, notes: list[str]
 ) -> tuple[Graph, Array]:
     """The graph without the label or attribute that marks the cases, and each node's class."""
     if (known is None) == (label is None):
@@ -95,17 +97,34 @@ def _unmarked(
             notes.append(f"The attribute {known!r} is the target, and is left out.")
             graph = replace(graph, attributes=others)
         return graph, property_values(graph, known)
+    if isinstance(known, Path):
+        known = _read_ids(known)
     if isinstance(known, pd.Series) and known.is_unique:  # classes repeat, so these are ids
         known = known.tolist()
     if isinstance(known, Mapping | pd.Series):
         return graph, values_by_id(graph, known, notes)
-    if not isinstance(known, Iterable) or isinstance(known, pd.DataFrame):
+    try:
+        cases = dict.fromkeys(known, CASE if positive is None else class_name(positive))
+    except TypeError:
         raise InputError(
             "The known cases must be a mapping from id to class, a list of ids or a property's "
-            f"name, not a {type(known).__name__}."
-        )
-    name = CASE if positive is None else class_name(positive)
-    return graph, values_by_id(graph, dict.fromkeys(known, name), notes)
+            f"name, and this {type(known).__name__} is none of them."
+        ) from None
+    return graph, values_by_id(graph, cases, notes)
+
+
+def _read_ids(path: Path) -> list[str]:
+    """One for each line, in the first column."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return [row[0].strip() for row in csv.reader(file) if row and row[0].strip()]
+    except (OSError, UnicodeError, csv.Error) as error:
+        raise InputError(f"Can't read {path}: {error}.") from None
+
+
+def of_their_kinds(graph: Graph, nodes: Array) -> Array:
+    """All nodes that are of the same kind as one of these."""
+    return np.flatnonzero(np.isin(graph.kinds, graph.kinds[nodes]))
 
 
 def _require_enough(classes: Classes, hunted: int | None) -> None:
@@ -118,7 +137,8 @@ def _require_enough(classes: Classes, hunted: int | None) -> None:
         )
 
 
-def _with_background(cases: Classes, unknown: Array, draws: Array) -> Classes:
+def with_background(cases: Classes, unknown: Array, draws: Array) -> Classes:
+    """The cases as class 1, and as class 0 those of the unknown nodes that have the least draws."""
     if len(unknown) < 2 * FEWEST:
         raise InputError(
             f"The known cases are all {cases.names[0]!r}, and only {len(unknown)} other nodes are "

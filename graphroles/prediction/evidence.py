@@ -28,6 +28,8 @@ def evidence(graph: Graph, run: Run, result: Result | None) -> Measures:
         if attribute.matrix.shape[1] > MOST_COLUMNS:
             tables.append(_components(attribute, graph, run))
     if result is not None:
+        if result.measures:
+            tables.append(result.measures.only(set(result.measures.names) - set(own.names)))
         phrase = f"resembles known nodes of its class by {result.method}"
         whole = Measure(f"{result.method} vector", phrase)
         tables.append(Measures([whole] * result.dimensions, [result.vectors]))

@@ -1,17 +1,20 @@
 """Takes out of a graph whatever merely restates the classes that are to be predicted."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
+from scipy.stats import rankdata
 from sklearn.metrics import homogeneity_score
+from sklearn.tree import DecisionTreeClassifier
 
 from ..compute.arrays import Array, Matrix
 from ..compute.groups import Groups
 from ..compute.run import Run
 from ..graph.attributes import Attribute
 from ..graph.graph import Graph
+from ..measuring.measure import Measures
 from .classes import Classes
 
 # The share of a column's variance that the class explains. A label is often set on only most of
@@ -19,6 +22,7 @@ from .classes import Classes
 LABEL_LIMIT = 0.8
 ATTRIBUTE_LIMIT = 0.99
 DETERMINED = 0.95
+GIVEN_AWAY, SUSPECTS = 0.98, 5
 SAMPLE = 20_000
 NODES_PER_VALUE = 10  # values that few nodes share determine any class, by chance
 
@@ -35,7 +39,7 @@ def without_leaks(graph: Graph, classes: Classes, notes: list[str]) -> Graph:
     leaks = _leaking(carried[graph.labels[classes.nodes]], classes.codes, LABEL_LIMIT)
     if not (hidden := [name for name, leaked in zip(names, leaks, strict=True) if leaked]):
         return graph
-    notes.append(f"Labels that mirror the target are hidden from the methods: {', '.join(hidden)}.")
+    notes.append(f"Labels that mirror the target are hidden: {', '.join(hidden)}.")
     return without_labels(graph, hidden)
 
 
@@ -48,6 +52,24 @@ def without_labels(graph: Graph, hidden: Collection[str]) -> Graph:
         label_sets=tuple(label_sets),
         named_labels=tuple(name for name in graph.named_labels if name not in hidden),
     )
+
+
+def giveaways(table: Measures, classes: Classes, suspects: Sequence[str]) -> list[str]:
+    """A note on each of the first `suspects` that tells the classes apart almost alone."""
+    classes, notes = classes.thinned(SAMPLE), []
+    weights = 1 / classes.sizes[classes.codes]
+    for name in suspects[:SUSPECTS]:
+        if len((column := table.only([name])).columns) != 1:
+            continue
+        values = rankdata(column.rows(classes.nodes), "dense", axis=0)
+        rule = DecisionTreeClassifier(max_leaf_nodes=len(classes.names) + 1, random_state=0)
+        rule.fit(values, classes.codes, weights)
+        if rule.score(values, classes.codes, weights) >= GIVEN_AWAY:
+            notes.append(
+                f"The measure {name!r} alone all but gives the classes away. If it was recorded "
+                "after they were known, leave it out: it won't find new cases."
+            )
+    return notes
 
 
 def _cleaned(attribute: Attribute, classes: Classes, notes: list[str]) -> Attribute | None:

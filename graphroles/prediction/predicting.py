@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..methods.options import whole_number
 from ..plan import MAX_SEED, Plan
 from .cases import Cases, Known
 from .evidence import evidence
+from .leaks import giveaways
 from .nearby import Nearby
 from .outcome import Prediction
 from .quality import Quality
@@ -37,14 +39,16 @@ def predict(
     method: Method | str | None = None,
     seed: int = 0,
     threads: int | None = None,
+    admit: Callable[[Array], None] | None = None,
     **options: Any,
 ) -> Prediction:
     """Score the nodes of the known cases' kinds, give reasons, and say how far to trust it.
 
-    `known` is a mapping from id to class, a list of the ids of cases, or the name of one of
-    `graph.properties`. Or else `known_label` names a label that marks the cases. `positive` is the
-    hunted class, by default the rarer of two. `method` adds its vectors to what is learnt from,
-    and further keywords are its options, as for `embed`.
+    `known` is a mapping from id to class, the ids of cases (a list, or the `Path` of a file), or
+    the name of one of `graph.properties`. Or else `known_label` names a label that marks the cases.
+    `positive` is the hunted class, by default the rarer of two. `method` adds its vectors to what
+    is learnt from, and further keywords are its options, as for `embed`. `admit` is told the nodes
+    to be scored before any work is done, and may raise.
     """
     require_graph(graph)
     seed = whole_number("seed", seed, 0, MAX_SEED)
@@ -56,6 +60,8 @@ def predict(
     with single_threaded_libraries():
         with timed(seconds, "measures", "Measuring"):
             cases = Cases.of(graph, known, known_label, positive, seed, notes)
+            if admit:
+                admit(cases.scored)
             result = plan.execute(cases.graph) if plan else None
             table, nearby = evidence(cases.graph, run, result), Nearby.of(cases)
         with timed(seconds, "learning"):
@@ -64,6 +70,7 @@ def predict(
             scores, codes = _score(cases, trained, run)
             reasons = _reasons(cases, trained, scores, codes, run)
             importances = _importances(cases, reasons, scores)
+            notes += giveaways(table, cases.examples, list(importances))
     settings = {
         "target": known if isinstance(known, str) else None,
         "known_label": known_label,
@@ -109,7 +116,6 @@ def _score(cases: Cases, trained: Trained, run: Run) -> tuple[Array, Array]:
 def _reasons(cases: Cases, trained: Trained, scores: Array, codes: Array, run: Run) -> Reasons:
     scorer, nodes, graph = trained.scorers[-1], cases.scored, cases.graph
     sample = nodes[_least(cases.draws[nodes], SAMPLE)]
-    typical = np.quantile(scorer.rows(sample), 0.5, axis=0, method="lower")
     kinds = np.unique(graph.kinds[cases.examples.nodes])
     peer = (len(kinds) == 1 and graph.kind_names[kinds[0]].lower()) or "node"
     explained = np.ones(len(nodes), bool)
@@ -118,7 +124,7 @@ def _reasons(cases: Cases, trained: Trained, scores: Array, codes: Array, run: R
         explained = (scores >= lowest) | (codes == cases.hunted)
         codes = np.full(len(nodes), cases.hunted)
     columns = [*scorer.evidence.columns, *scorer.sight.nearby.columns]
-    return Reasons(trained, columns, typical, peer, nodes, codes, explained, run)
+    return Reasons(trained, columns, scorer.rows(sample), peer, nodes, codes, explained, run)
 
 
 def _importances(cases: Cases, reasons: Reasons, scores: Array) -> dict[str, float]:

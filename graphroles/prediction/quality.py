@@ -127,9 +127,24 @@ class Quality:
                 "All are lower bounds, since a case that nobody has found counts as a miss. "
                 "They assume that at least as many cases are hidden as are known."
             )
+            lines.append(self._likely_hits(min(top, self._unknown)))
         else:
             lines.append("They hold if the known nodes are a fair sample of the others.")
         return lines
+
+    def _likely_hits(self, top: int) -> str:
+        """The hidden cases should rank as the held-out ones do, which bounds their number."""
+        cases, others = (np.sort(-self.chances[side, 1]) for side in (self._hits, ~self._hits))
+        depths = (np.searchsorted(others, cases, "right") + 1) * self._unknown / len(others)
+        recalls = np.arange(1, len(cases) + 1) / len(cases)
+        steady = len(cases) // 3  # the first few depths are mostly luck
+        purest = steady + np.argmin((depths / recalls)[steady:])
+        hidden = min(depths[purest] / recalls[purest], self._unknown)
+        hits = top if top <= depths[purest] else hidden * np.interp(top, depths, recalls)
+        return (
+            f"If the very best scores are all cases, about {float(f'{hidden:.2g}'):,.0f} are "
+            f"hidden, and the top {top:,} holds about {min(hits, top):,.0f}."
+        )
 
     def _learnt_from(self) -> str:
         examples, hunted = self.cases.examples, self.cases.hunted

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from ..compute.arrays import Array, Matrix
 from ..compute.run import Run
@@ -18,6 +19,9 @@ from .training import BLOCK, Trained
 MOST = 3
 LEAST_SHARE = 0.1
 """Of the first reason's weight. Anything lighter would only pad the list."""
+CANDIDATES = 8
+FOR_EACH_HOP = 0.8
+"""A fact about the node itself is easier to check than one about its neighbours."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,8 +33,8 @@ class Reasons:
 
     trained: Trained
     columns: Sequence[Measure]
-    typical: Array
-    """Each column's median among the scored nodes."""
+    sample: Array
+    """The columns of a random sample of the scored nodes."""
     peer: str
     nodes: Array
     classes: Array
@@ -56,6 +60,11 @@ class Reasons:
         return list(self)
 
     @cached_property
+    def typical(self) -> Array:
+        """Each column's median."""
+        return np.asarray(np.quantile(self.sample, 0.5, axis=0, method="lower"))
+
+    @cached_property
     def measures(self) -> list[Measure]:
         """The columns, with one for all that share a measure."""
         return list(dict.fromkeys(self.columns))
@@ -74,9 +83,9 @@ class Reasons:
     def named(self, rows: Array) -> list[list[tuple[int, str]]]:
         """For each row its reasons, weightiest first: a place in `measures`, and the sentence."""
         credits, values = self.weighed(rows)
-        best = np.argsort(-credits, axis=1, kind="stable")[:, : 2 * MOST]
-        credits, values = (np.take_along_axis(each, best, 1) for each in (credits, values))
-        counts = (credits > np.maximum(LEAST_SHARE * credits[:, :1], 0)).sum(axis=1)
+        credits *= FOR_EACH_HOP ** np.array([each.hops for each in self.measures], np.float32)
+        best, counts = _varied(credits, self._novelty)
+        values = np.take_along_axis(values, best, 1)
         named = []
         for places, own, count in zip(best.tolist(), values.tolist(), counts.tolist(), strict=True):
             reasons: list[tuple[int, str]] = []
@@ -106,6 +115,13 @@ class Reasons:
         return None if own == usual else f"{measure.said(own)} (typical {self.peer}: {usual})"
 
     @cached_property
+    def _novelty(self) -> Array:
+        """For each two measures, the share of one's variance that the other doesn't explain."""
+        rows = self.trained.scorers[0].scale(self.sample)[:, self._firsts].astype(float)
+        rows = normalize(rows - rows.mean(axis=0), axis=0)
+        return np.asarray(1 - (rows.T @ rows) ** 2, np.float32)
+
+    @cached_property
     def _rows(self) -> Array:
         return np.arange(len(self))
 
@@ -127,3 +143,18 @@ class Reasons:
     def _sums(self) -> Matrix:
         count = len(self.columns)
         return sparse.csr_array((np.ones(count, np.float32), (np.arange(count), self._places)))
+
+
+def _varied(credits: Array, novelty: Array) -> tuple[Array, Array]:
+    """Each row's weightiest columns, and how many of them count. Those that restate one lose."""
+    width, rows = min(CANDIDATES, credits.shape[1]), np.arange(len(credits))
+    best = np.sort(np.argpartition(-credits, width - 1, axis=1)[:, :width], axis=1)
+    left = np.take_along_axis(credits, best, 1).clip(0)
+    least, picks, counts = LEAST_SHARE * left.max(axis=1), [], np.zeros(len(rows), int)
+    for _ in range(MOST + 1):  # one to spare, as a value may read the same as the typical one
+        place = left.argmax(axis=1)
+        counts += left[rows, place] > least
+        picks.append(best[rows, place])
+        left *= novelty[picks[-1][:, None], best]
+        left[rows, place] = 0
+    return np.column_stack(picks), counts

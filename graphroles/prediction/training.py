@@ -147,7 +147,8 @@ def _tested(cases: Cases, scorers: list[Scorer], scorer_of: Array, run: Run) -> 
         logits[:, here] = scorer.blend.logits(scorer.scale(scorer.rows(nodes[here])))
 
     def mixed(number: slice) -> Scorer:
-        scorer, others = scorers[number.start], folds != number.start  # not by those that judge it
+        scorer: Scorer = scorers[number.start]
+        others = folds != number.start  # it isn't chosen by the examples that judge it
         mix = scorer.blend.mix.fitted(logits[:, others], codes[others], counts[others])
         return replace(scorer, blend=replace(scorer.blend, mix=mix))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,17 +17,35 @@ from ..source import source_options
 from ..terminal import output_options, remark, say, table
 
 if TYPE_CHECKING:
-    from graphroles.evaluation.outcome import Evaluation
+    from graphroles.evaluation import Evaluation
 
 
 @click.command("evaluate")
 @click.option("--target", help="The node property or column with the known classes.")
+@click.option("--known-label", metavar="LABEL", help="Or else a label that marks known cases.")
+@click.option("--known", type=Path, metavar="FILE", help="Or else a file with their ids.")
+@click.option("--write-label", help="Score this label's nodes only, with the rest as context.")
 @click.option(
     "--method",
     "methods",
     multiple=True,
     help="Repeatable, or a,b,c. NAME:option=value gives one its options. [default: signature]",
 )
+@click.option(
+    "--vectors",
+    "files",
+    multiple=True,
+    type=Path,
+    metavar="FILE",
+    help="Your own contestant: a .csv, .tsv or .parquet of ids and numbers. Repeatable.",
+)
+@click.option(
+    "--columns",
+    multiple=True,
+    metavar="A,B",
+    help="Your own contestant: properties with numbers or lists of them. Repeatable.",
+)
+@click.option("--predict/--no-predict", default=True, help="Score predict too. [default: yes]")
 @click.option(
     "--task",
     "tasks",
@@ -41,8 +60,15 @@ if TYPE_CHECKING:
     help="The share of the nodes to train on. Repeatable. [default: 0.8]",
 )
 @click.option("--splits", default=10, show_default=True, help="Splits for each training share.")
-@click.option("--rare", help="The class whose neighbours are scored. [default: the smallest]")
-@click.option("--neighbours", default=10, show_default=True, help="How many of them.")
+@click.option(
+    "--split",
+    "given_splits",
+    multiple=True,
+    metavar="PROPERTY",
+    help="Use this split instead: a property with the values train and test. Repeatable.",
+)
+@click.option("--rare", "--positive", help="The class to hunt. [default: the smallest]")
+@click.option("--neighbours", default=10, show_default=True, help="How many neighbours to score.")
 @click.option("--holdout", default=0.1, show_default=True, help="The share of links to hold out.")
 @OPTIONS["dimensions"]
 @click.option(
@@ -60,35 +86,52 @@ if TYPE_CHECKING:
 def command(
     source: graphroles.Source,
     target: str | None,
+    known_label: str | None,
+    known: Path | None,
+    given_splits: tuple[str, ...],
+    files: tuple[Path, ...],
+    columns: tuple[str, ...],
     settings: tuple[str, ...],
     output: str | None,
     **choices: Any,
 ) -> dict[str, Any]:
-    """Compare methods on a known label, beside the degree baseline."""
-    from graphroles.evaluation.comparison import Comparison, refuse_as_attribute
+    """Compare methods on a known label, beside predict and the degree baseline."""
+    from graphroles.evaluation import Comparison
 
     for listed in ("methods", "tasks"):
         parts = ([each] if ":" in each else each.split(",") for each in choices[listed])
         choices[listed] = [name for names in parts for name in names]
     if output:
         source.refuse_as_output(output)
-    if target is None and set(choices["tasks"]) != {"links"}:
+        if Path(output).resolve() in [path.resolve() for path in (known, *files) if path]:
+            raise OptionError(f"{output} is one of the inputs. Write to another file.")
+    if (target, known_label, known) == (None, None, None) and set(choices["tasks"]) != {"links"}:
         raise OptionError(
-            "Name the property that holds the classes with --target, or use --task links."
+            "Name the classes with --target, or the cases with --known-label or --known. "
+            "Or use --task links."
         )
-    if target is not None:
-        read = [*source.choices.get("attributes", ()), *source.choices.get("text", ())]
-        refuse_as_attribute(target, read)
+    Comparison.check_target(
+        target, [*source.choices.get("attributes", ()), *source.choices.get("text", ())]
+    )
     options: dict[str, Any] = parse_settings(settings)
-    for name in options.keys() & choices.keys():
+    if name := min(options.keys() & choices.keys(), default=None):
         raise OptionError(
             f"{name} has a flag of its own. To set a method's, use --method NAME:{name}=..."
         )
     comparison = Comparison.plan(**choices, **options)
-    properties = [] if target is None else [target]
-    graph = source.read(properties, comparison.admit, choices["threads"])
+    own = {each: each.split(",") for each in columns}
+    properties = {*given_splits, *(name for names in own.values() for name in names)}
+    properties |= set() if target is None else {target}
+    graph = source.read(sorted(properties), comparison.admit, choices["threads"])
     remark(f"Read {graph.node_count:,} nodes and {graph.edge_count:,} edges.")
-    evaluation = comparison.execute(graph, target)
+    evaluation = comparison.execute(
+        graph,
+        target,
+        known=known,
+        known_label=known_label,
+        given_splits=given_splits,
+        vectors=own | {str(path): path for path in files},
+    )
     _show(evaluation)
     save_rows(evaluation.columns, output)
     return {"nodes": graph.node_count, "edges": graph.edge_count, **asdict(evaluation)}
@@ -97,7 +140,9 @@ def command(
 def _show(evaluation: Evaluation) -> None:
     if sizes := evaluation.classes:
         low, high = min(sizes.values()), max(sizes.values())
-        say(f"{sum(sizes.values()):,} nodes in {len(sizes)} classes of {low:,} to {high:,}.")
+        counted = f"{sum(sizes.values()):,} nodes in {len(sizes)} classes of {low:,} to {high:,}."
+        ranked = any(score.measure.startswith("ROC AUC") for score in evaluation.scores)
+        say(f"{counted} The hunted class is {evaluation.rare!r}." if ranked else counted)
         say()
     cells = evaluation.to_table()
     table(["measure", *cells.columns], cells.itertuples())
