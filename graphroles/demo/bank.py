@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..compute.arrays import Array
+from ..errors import OptionError
 from ..graph.graph import Graph
-from ..methods.options import whole_number
 
 START, DAYS = pd.Timestamp("2025-01-01"), 90
+FEWEST = 500
 BUSINESSES = {"shop": 0.025, "employer": 0.01}
 LOOK_ALIKES = {"landlord": 0.015, "treasurer": 0.015, "tradesperson": 0.025, "saver": 0.04}
 LAUNDERERS = {"mule": 0.02, "smurf": 0.015, "cycler": 0.0125, "collector": 0.0025}
@@ -45,11 +46,12 @@ def bank(seed: int = 0, accounts: int = 4000) -> Bank:
     Cyclers send money round a ring. All of them also earn, shop and pay rent as others do.
     Landlords, club treasurers, tradespeople and savers gather money or pass it on, innocently.
     """
-    count = whole_number("accounts", accounts, 500, 1_000_000)
-    ledger = _Ledger(count, np.random.default_rng(seed))
+    if accounts < FEWEST:
+        raise OptionError(f"A bank needs at least {FEWEST} accounts, to have some of every kind.")
+    ledger = _Ledger(accounts, np.random.default_rng(seed))
     for activity in (_earn, _shop, _rent, _share, _club, _trade, _mule, _smurf, _cycle):
         activity(ledger)
-    ids = np.array([f"A{number}" for number in range(10_000, 10_000 + count)], object)
+    ids = np.array([f"A{number}" for number in range(10_000, 10_000 + accounts)], object)
     sources, targets, amounts, days = map(np.concatenate, zip(*ledger.rows, strict=True))
     paid = pd.DataFrame(
         {
