@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import click
 import numpy as np
-import payments
 from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import GroupShuffleSplit, StratifiedShuffleSplit
 
 import against_gds
 import graphroles
+import payments
 import protocol
 from graphroles import Array, Graph
 from graphroles.demo.bank import bank

@@ -123,5 +123,5 @@ def test_the_command_takes_cases_splits_and_contestants_from_files(cli, tmp_path
     assert list(found) == ["clue", str(mine), "predict", "degree"]
     assert found["clue"] == found[str(mine)] > 0.85
     assert "The hunted class is 'case'." in cli(*arguments, "--no-predict").stdout
-    assert "one of the inputs" in cli(*arguments, "--output", mine, code=1).stderr
-    assert "Can't read" in cli(*arguments, "--vectors", tmp_path / "absent.csv", code=1).stderr
+    assert "one of the inputs" in cli(*arguments, "--output", mine, fails=True).stderr
+    assert "Can't read" in cli(*arguments, "--vectors", tmp_path / "absent.csv", fails=True).stderr
