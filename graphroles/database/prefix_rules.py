@@ -74,7 +74,7 @@ def scrambling(record: StoredRun, settings: Mapping[str, Any], found: Assignment
 def _meaning(selection: Selection, settings: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: settings.get(name, default) for name, default in MEANING.items()
-    } | selection.to_json()
+    } | selection.meaning()
 
 
 def _shown(value: Any) -> str:

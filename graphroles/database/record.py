@@ -84,13 +84,20 @@ class StoredRun:
     def flags(self) -> str:
         """What tells its command to continue this run, as it is typed in a shell."""
         chosen, method = self.selection, self.settings.get("method")
+        parameters = chosen.to_json()["parameters"]
         values: dict[str, Sequence[str | None]] = {
             "method": [method],
             "prefix": [self.prefix] if self.prefix != method else [],
             "label": chosen.labels,
             "type": chosen.types,
             "query": [chosen.query],
+            "param": [f"{name}={json.dumps(x)}" for name, x in parameters.items()],
+            "via": chosen.via,
             "weight": [chosen.weight],
+            "time": [chosen.time],
+            "since": [None if chosen.since is None else str(chosen.since)],
+            "until": [None if chosen.until is None else str(chosen.until)],
+            "time-format": [chosen.time_format],
             "attribute": chosen.attributes,
             "text": chosen.text,
             "write-label": [self.settings.get("write_label")],

@@ -74,7 +74,7 @@ class EmbedJob(Job):
 
     @property
     def _columns(self) -> list[str]:
-        return [*VECTORS, *(ROLES if self.plan.roles else ())]
+        return [*VECTORS, *(ROLES if self.plan.roles else ()), *self.plan.recipe.extra_columns]
 
     def estimate(self) -> Estimate:
         """A dry run: it counts, and writes nothing."""

@@ -13,7 +13,7 @@ import numpy as np
 from ..atomic import whole_or_absent
 from ..compute.arrays import Array, State
 from ..errors import InputError, PluginError
-from ..roles.lineage import Centre, Lineage
+from ..roles.lineage import Centre, Lineage, centres_from_arrays, centres_to_arrays
 from ..roles.role import Role
 
 FORMAT_VERSION = 2
@@ -47,13 +47,9 @@ class Model:
             "next_number": self.lineage.next_number,
             "numbers": self.lineage.numbers,
             "given_names": list(self.lineage.given_names.items()),
-            "kinds": [centre.kind for centre in self.centres],
             "levels": self.levels,
         }
-        arrays: dict[str, Any] = {
-            "centres": np.array([centre.vector for centre in self.centres], np.float32),
-            "radii": np.array([centre.radius for centre in self.centres], np.float32),
-        }
+        arrays = centres_to_arrays(self.centres)
         if self.probe is not None:
             arrays["probe"] = self.probe
         for stage, state in self.states.items():
@@ -90,9 +86,8 @@ class Model:
         states: dict[str, State] = {stage: {} for stage in header["stages"]}
         for stage, _, name in (key.partition(".") for key in stored if "." in key):
             states[stage][name] = stored[f"{stage}.{name}"]
-        roles, radii = [Role.from_json(role) for role in header["roles"]], stored["radii"].tolist()
-        kinds = header.get("kinds", [None] * len(radii))
-        centres = [Centre(*each) for each in zip(stored["centres"], radii, kinds, strict=True)]
+        roles = [Role.from_json(role) for role in header["roles"]]
+        centres = centres_from_arrays(stored)
         rows = [*(centre.vector for centre in centres), *(() if probe is None else probe)]
         if any(row.shape != (settings["dimensions"],) for row in rows):
             raise ValueError("vectors of another width")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
@@ -28,6 +29,8 @@ class Centre:
     """The distance at which a member's outlier score is 0.5."""
     kind: str | None = None
     """The kind of node that may join it, or None for any."""
+    axes: Array | None = None
+    """Directions in which its members differ anyway, scaled by how little they count as odd."""
 
     @property
     def fingerprint(self) -> str:
@@ -39,6 +42,21 @@ class Centre:
         smaller, larger = sorted([self.radius, other.radius])
         alike = shift <= STEADY_SHIFT * smaller and larger <= STEADY_RADIUS * smaller
         return alike and self.kind == other.kind
+
+
+def centres_to_arrays(centres: Sequence[Centre]) -> dict[str, Array]:
+    return {
+        "centres": np.array([centre.vector for centre in centres], np.float32),
+        "radii": np.array([centre.radius for centre in centres], np.float32),
+        "kinds": np.array(json.dumps([centre.kind for centre in centres])),
+    } | {f"axes {at}": each.axes for at, each in enumerate(centres) if each.axes is not None}
+
+
+def centres_from_arrays(stored: Mapping[str, Array]) -> list[Centre]:
+    radii = stored["radii"].tolist()
+    kinds = json.loads(stored["kinds"].item()) if "kinds" in stored else [None] * len(radii)
+    parts = zip(stored["centres"], radii, kinds, strict=True)
+    return [Centre(*each, stored.get(f"axes {at}")) for at, each in enumerate(parts)]
 
 
 @dataclass(frozen=True)

@@ -178,7 +178,7 @@ def test_parameters_on_the_command_line(newest_db, cli):
     words = "embed", "--query", query, "--key", "id", "--method", "degree", "--roles", "2", "--json"
     nights = [
         json.loads(cli(*words, "--param", f"least={least}", "--param", "part=007", *more).stdout)
-        for least, more in [(0, ()), (2, ("--since", "2024-02-01", "--prefix", "late"))]
+        for least, more in [(0, ()), (2, ("--since", "2024-02-01"))]
     ]
     assert nights[1]["edges"] < nights[0]["edges"]
 
