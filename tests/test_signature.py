@@ -137,11 +137,10 @@ def in_other_units(graph, amount, time, later=0):
     return graph.with_relationships(changed)
 
 
-def test_a_fit_on_a_sample_is_the_same_in_any_unit():
+@pytest.mark.parametrize("units", [(100, 86400, 1.7e9), (1 / 1.17, 1 / 3600, 5)])
+def test_a_fit_on_a_sample_is_the_same_in_any_unit(units):
     graph = graphs.varied(graphs.LARGE)
-    assert vectors(in_other_units(graph, 100, 86400, 1.7e9)) == pytest.approx(
-        vectors(graph), abs=1e-4
-    )
+    assert (vectors(in_other_units(graph, *units)) == vectors(graph)).all()
 
 
 def test_a_model_places_the_same_surroundings_alike_a_year_later():

@@ -95,7 +95,7 @@ def test_skipgram_separates_communities_with_either_loss(negative, hierarchical)
     vectors = embed(graph, "node2vec", encoder="skipgram", dimensions=16, **options).vectors
     cosines = normalize(vectors[:100]) @ normalize(vectors[:100]).T - np.eye(100)
     assert (cosines.argmax(axis=1) // 25 == np.arange(100) // 25).mean() > 0.97
-    assert not vectors[100].any()
+    assert 0 < np.linalg.norm(vectors[100]) < 0.01
 
 
 def test_skipgram_states_its_limits():

@@ -123,9 +123,13 @@ class Measures:
         """At most `size` nodes. Which rows they have depends on the table's content alone."""
         count = self.parts[0].shape[0]
         factors = np.random.default_rng(0).integers(2**64, size=len(self.columns), dtype=np.uint64)
+        # Times in another unit can differ in their last bits, so they only break ties.
+        timeless = factors * np.array(["times" not in column.needs for column in self.columns])
 
         def hashes(block: slice) -> Array:
-            return self._multiples(block).view(np.uint32) @ factors
+            bits = self._multiples(block).view(np.uint32)
+            first, second = (bits @ each >> 32 for each in (timeless, factors))
+            return np.asarray(first << 32 | second)
 
         order = np.argsort(run.local.stack(hashes, count, size=2**11))
         return order[:: -(-count // size)]

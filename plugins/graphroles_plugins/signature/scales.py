@@ -16,6 +16,9 @@ LEAST_SPREAD = 0.1
 """Of a share or a logarithm, so that one which barely varies is not blown up."""
 LEAST_TRUST = 0.25
 RIDGE = 0.01 * WEIGHT**2
+STEPS = 2**13
+"""Values are rounded to one over this. Times in another unit can differ in their last bits, and
+rows that differ at all would be sampled and clustered otherwise."""
 SHAPE_VARIANCE = 8.0
 """About that of all the shape's columns together."""
 ATTRIBUTES_SHARE, MOST_GAIN = 0.5, 4.0
@@ -54,8 +57,9 @@ def rescaled(rows: Array, state: State) -> Array:
         scores = rows - state["middles"]
         scores /= state["spreads"]
     np.arcsinh(scores.clip(-1e30, 1e30, out=scores), out=scores)
-    weighted: Array = np.multiply(scores, state["weights"], out=scores)
-    return weighted
+    scores *= state["weights"] * STEPS
+    rounded: Array = np.multiply(np.rint(scores, out=scores), 1 / STEPS, out=scores)
+    return rounded
 
 
 def _trust(columns: Sequence[Measure], rows: Array) -> Array:
