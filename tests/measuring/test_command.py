@@ -42,5 +42,5 @@ def test_the_file_holds_what_the_frame_does(cli, edges, name, monkeypatch):
     ("name", "cause"), [("payments.csv", "is the --edges file"), ("out.npz", "End it in .parquet")]
 )
 def test_a_bad_output_is_refused(cli, edges, name, cause):
-    result = cli("measures", "--edges", edges, "--output", edges.with_name(name), code=1)
+    result = cli("measures", "--edges", edges, "--output", edges.with_name(name), code=2)
     assert cause in result.output and edges.read_text() == PAYMENTS
