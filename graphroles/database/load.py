@@ -1,28 +1,24 @@
-"""Files into Neo4j. A load adds only what is missing, so it can be run again."""
+"""Rows into Neo4j. All is checked before the first write, and a load can be run again."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..compute.arrays import Array
 from ..compute.progress import track
-from ..errors import DatabaseError, InputError
+from ..errors import DatabaseError
 from ..graph.rows import Rows, count_names
-from ..properties import RUN_LABEL, quote
+from . import load_checks as checks
 from .batches import in_batches, shrinking
 from .connection import Database
 from .cypher import loading, reading
-from .edges import read_parts
-from .guard import Guard
-from .keys import constrained_keys
-from .selection import Key
+from .guard import Guard, is_open
+from .repeats import judge_repeats, stored_rows
 
 if TYPE_CHECKING:
     from neo4j import Transaction
@@ -42,41 +38,84 @@ class Loaded:
     new_relationships: int
     labels: dict[str, int]
     types: dict[str, int]
+    notes: tuple[str, ...] = ()
+    """How the files were understood."""
 
 
-def load_rows(db: Database, groups: Sequence[Rows], kinds: Sequence[Rows]) -> Loaded:
+def load_rows(
+    db: Database,
+    groups: Sequence[Rows],
+    kinds: Sequence[Rows],
+    repeats: str | None = None,
+    label_given: bool = True,
+) -> Loaded:
     """Store the groups of nodes and the kinds of relationship that the database lacks."""
-    _check_names(groups, kinds)
-    _constrain(db, sorted({group.names[0] for group in groups}))
+    checks.check_names(groups, kinds)
+    constraints = checks.unique_constraints(db)
+    keyed = [each.name for each in constraints if each.on_nodes and each.properties == ("id",)]
+    groups = checks.by_stored_labels(groups, keyed)
+    labels = sorted({group.names[0] for group in groups})
+    for label in labels:
+        checks.check_ids(db, label, keyed)
+    if not label_given:
+        checks.check_default_label(db, groups, keyed)
     guard = Guard(db)
     try:
+        new, note = _new_rows(db, groups, kinds, repeats)
+        nodes = [(group, np.arange(len(group))) for group in groups]
+        for unique in {*constraints, *(checks.Unique(True, label, ("id",)) for label in labels)}:
+            checks.check_unique(db, unique, nodes if unique.on_nodes else new)
+        _constrain(db, [label for label in labels if label not in keyed])
         ids = np.empty(sum(map(len, groups)), np.int64)
         new_nodes = sum(_merge_nodes(db, group, ids) for group in groups)
-        added = sum(_add_relationships(db, guard, kind, ids) for kind in kinds)
+        added = sum(_add_relationships(db, guard, kind, rows, ids) for kind, rows in new)
     finally:
         guard.release()
-    names = count_names(groups), count_names(kinds)
-    return Loaded(len(ids), new_nodes, sum(map(len, kinds)), added, *names)
+    names, notes = (count_names(groups), count_names(kinds)), (note,) if note else ()
+    return Loaded(len(ids), new_nodes, sum(map(len, kinds)), added, *names, notes)
 
 
-def _check_names(groups: Sequence[Rows], kinds: Sequence[Rows]) -> None:
-    for rows in [*groups, *kinds]:
-        for name in [*rows.names, *rows.properties.column_names]:
-            quote(name)
-    if RUN_LABEL in count_names(groups):
-        raise InputError(f"{RUN_LABEL} is the label of our own bookkeeping. Choose another.")
+def _new_rows(
+    db: Database, groups: Sequence[Rows], kinds: Sequence[Rows], repeats: str | None
+) -> tuple[list[tuple[Rows, Array]], str | None]:
+    """Each kind with those of its rows that are to be added, and any note on the others."""
+    counts = [db.read(reading.relationship_count([], kind.names, []))[0][0] for kind in kinds]
+    stored = [np.zeros(len(kind), bool) for kind in kinds]
+    if repeats != "add" and any(counts):
+        ids = _find_nodes(db, groups)
+        with track("Comparing with what is stored"):
+            for place in np.flatnonzero(counts).tolist():
+                stored[place] = stored_rows(db, kinds[place], ids)
+    note = None if repeats else judge_repeats(kinds, stored, counts)
+    return [(kind, np.flatnonzero(~old)) for kind, old in zip(kinds, stored, strict=True)], note
+
+
+def _find_nodes(db: Database, groups: Sequence[Rows]) -> Array:
+    """Neo4j's id of each node, or -1 for one that isn't stored."""
+    ids = np.full(sum(map(len, groups)), -1)
+
+    def find(statement: str, keys: Array, places: Array, batch: Array) -> None:
+        place_of = dict(zip(keys[batch], places[batch], strict=True))
+        names, found = db.read(statement, keys=keys[batch])[0]
+        ids[[place_of[name] for name in names]] = found
+
+    for group in groups:
+        work = partial(
+            find, loading.find_nodes(group.names[0]), group.key("id"), group.key("place")
+        )
+        list(in_batches(work, np.arange(len(group)), NODES_PER_BATCH, "Finding stored nodes"))
+    return ids
 
 
 def _constrain(db: Database, labels: Sequence[str]) -> None:
-    for label in labels:
-        for (value,) in db.read(loading.id_that_is_not_text(label)):
-            raise DatabaseError(
-                f"A node with the label {label!r} has the id {value!r:.60}, which isn't text, so "
-                "loading would double it. Choose another --label."
-            )
-    known = constrained_keys(db, labels)
-    for label in (label for label in labels if Key(label, "id") not in known):
-        db.write(loading.constrain_id(label))
+    """In one transaction, so that a failure leaves none."""
+
+    def constrain(tx: Transaction) -> None:
+        for label in labels:
+            tx.run(loading.constrain_id(label)).consume()
+
+    if labels:
+        db.transact(constrain, write=True)
 
 
 def _batch_size(rows: Rows, most: int) -> int:
@@ -107,55 +146,19 @@ def _merge_nodes(db: Database, group: Rows, ids: Array) -> int:
     return sum(in_batches(write, np.arange(len(group)), size, label))
 
 
-def _add_relationships(db: Database, guard: Guard, kind: Rows, ids: Array) -> int:
+def _add_relationships(db: Database, guard: Guard, kind: Rows, rows: Array, ids: Array) -> int:
     """One batch at a time: relationships lock both ends, so writers would deadlock at the hubs."""
     sources, targets = ids[kind.key("source")], ids[kind.key("target")]
-    some_stored = db.read(reading.relationship_count([], kind.names, []))[0][0] > 0
     size, added = _batch_size(kind, RELATIONSHIPS_PER_BATCH), 0
 
     def create(batch: Array) -> int:
         return _create(db, guard, kind, batch, sources[batch], targets[batch])
 
-    with track(f"Loading {kind.names[0]} relationships", len(kind)) as advance:
-        for rows in _whole_sources(kind.key("source"), size):
-            new = _not_stored(db, kind, rows, sources[rows], targets[rows]) if some_stored else rows
-            advance(len(rows) - len(new))
-            for batch in (new[start : start + size] for start in range(0, len(new), size)):
-                added += sum(shrinking(create, batch))
-                advance(len(batch))
+    with track(f"Loading {kind.names[0]} relationships", len(rows)) as advance:
+        for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
+            added += sum(shrinking(create, batch))
+            advance(len(batch))
     return added
-
-
-def _whole_sources(sources: Array, size: int) -> Iterator[Array]:
-    """About `size` rows at a time, never parting a source's, so that a hub is read only once."""
-    starts = np.unique(np.searchsorted(sources, sources[::size]))
-    yield from np.split(np.arange(len(sources)), starts[1:])
-
-
-def _not_stored(db: Database, kind: Rows, rows: Array, sources: Array, targets: Array) -> Array:
-    """A stored relationship stands for one row with its ends and values, so parallel rows stay."""
-    statement = loading.stored_relationships(kind.names[0], kind.properties.column_names)
-    parts = read_parts(db, statement, len(rows), _as_rows, ids=np.unique(sources))
-    stored = Counter(chain.from_iterable(parts))
-    missing = np.empty(len(rows), bool)
-    for place, row in enumerate(_as_rows([sources.tolist(), targets.tolist(), *kind.values(rows)])):
-        stored[row] -= 1
-        missing[place] = stored[row] < 0
-    absent: Array = rows[missing]
-    return absent
-
-
-def _as_rows(columns: Sequence[list[Any]]) -> Iterator[tuple[Any, ...]]:
-    sources, targets, *values = columns
-    return zip(sources, targets, *(map(_comparable, each) for each in values), strict=True)
-
-
-def _comparable(value: Any) -> Any:
-    if isinstance(value, tuple | list):
-        return tuple(map(_comparable, value))
-    if hasattr(value, "to_native"):
-        return value.to_native()
-    return "NaN" if value != value else value
 
 
 def _create(
@@ -171,7 +174,7 @@ def _create(
             return len(batch)
         result = tx.run(statement, _parameters(kind, batch), sources=sources, targets=targets)
         count, witness = result.single(strict=True)
-        if count < len(batch) or not guard.holds:
+        if count < len(batch) or not is_open(guard.token, tx):
             raise DatabaseError(
                 "Nodes were deleted, or the connection broke, during the load. "
                 "Run it again: it adds only what is missing."

@@ -1,23 +1,26 @@
 """Files as the nodes and relationships of a property graph, checked to suit Neo4j."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from ..errors import InputError
-from ..graph.rows import Rows, count_names
+from ..graph.rows import DEFAULT_LABEL, Rows, count_names
 from .columns import Column
+from .fitting import fitted
 from .graph_files import DEFAULT_TYPE, GraphFiles
 from .table import Table
-from .values import typed
 
-DEFAULT_LABEL = "Node"
 LONGEST_ID = 4000
 """In bytes. An index holds about twice that."""
 
+StoredTypes = Callable[[Sequence[str], Sequence[str]], Mapping[str, Collection[str]]]
+"""For some labels or relationship types, and some properties: the types that each has there."""
 
-def node_rows(files: GraphFiles, label: str | None) -> list[Rows]:
+
+def node_rows(files: GraphFiles, label: str | None, stored_types: StoredTypes) -> list[Rows]:
     """Also makes the table `places(id, place)`, which `relationship_rows` needs."""
     table, key = files.nodes, files.key
     problem = f"the id {{value}} is longer than {LONGEST_ID:,} bytes. Shorten it."
@@ -27,33 +30,51 @@ def node_rows(files: GraphFiles, label: str | None) -> list[Rows]:
             f"{table} has a column 'id', but its ids are in {key.header!r} and are stored "
             "under that name. Rename the column."
         )
-    values = _typed(table, files.node_properties)
-    if key.name and key.name.casefold() not in ("id", "~id"):
-        values[key.name] = "id"
+    plain_id = "id[coalesce(length(space) + 2, 1):]" if files.qualified else "id"
+    own_name = key.name if key.name.casefold() not in ("", "id", "~id") else None
+    labels = [name for (name,) in table.select("DISTINCT unnest(labels)")]
+    labels += [label] if label else [DEFAULT_LABEL] * table.has("len(labels) = 0")
+    names = [column.name for column in files.node_properties] + ([own_name] if own_name else [])
+    stored = stored_types(labels, names)
+    values = _fitted(table, files.node_properties, stored, replaces=True)
+    if own_name and stored.get(own_name):
+        values |= _fitted(table, [Column(own_name, plain_id, own_name)], stored, replaces=True)
+    elif own_name:
+        values[own_name] = plain_id
     place = "(row_number() OVER (ORDER BY row) - 1)::INT AS place"
     files.sql.execute(f"CREATE TABLE places AS SELECT id, {place} FROM {table.name}")
-    listed = ", ".join(["id", place, *_aliased(values)])
-    rows = f"SELECT labels AS names, {listed} FROM {table.name}"
+    # An id is unique only within its space, so that label goes first.
+    first = "CASE WHEN list_contains(labels, space) THEN space ELSE '' END"
+    listed = ", ".join([f"{plain_id} AS id", place, *_aliased(values)])
+    rows = f"SELECT list_prepend({first}, labels) AS names, {listed} FROM {table.name}"
     groups = list(_grouped(files, rows, "place", list(values)))
     # The commonest label, as Person in Person;Retired, is the likeliest to stay.
     counts = count_names(groups)
 
-    def ordered(names: tuple[str, ...]) -> tuple[str, ...]:
+    def ordered(space: str, *names: str) -> tuple[str, ...]:
         own = sorted(names, key=lambda name: -counts[name])
-        return tuple(dict.fromkeys([label, *own] if label else own)) or (DEFAULT_LABEL,)
+        return tuple(dict.fromkeys(filter(None, [space, label, *own]))) or (DEFAULT_LABEL,)
 
-    return [Rows(ordered(group.names), group.keys, group.properties) for group in groups]
+    return [replace(group, names=ordered(*group.names)) for group in groups]
 
 
-def relationship_rows(files: GraphFiles, default_type: str | None) -> list[Rows]:
-    values = _typed(files.edges, files.edge_properties)
-    names = f"[{files.type_names(default_type or DEFAULT_TYPE)}] AS names"
-    rows = files.numbered_edges("places", "places", [names, *_aliased(values)])
+def relationship_rows(
+    files: GraphFiles, default_type: str | None, stored_types: StoredTypes
+) -> list[Rows]:
+    name, columns = files.type_names(default_type or DEFAULT_TYPE), files.edge_properties
+    types = [each for (each,) in files.edges.select(f"DISTINCT {name}")]
+    stored = stored_types(types, [column.name for column in columns])
+    values = _fitted(files.edges, columns, stored, replaces=False)
+    rows = files.numbered_edges("places", "places", [f"[{name}] AS names", *_aliased(values)])
     return list(_grouped(files, rows, "source, row", list(values)))
 
 
-def _typed(table: Table, columns: list[Column]) -> dict[str, str]:
-    values = {column.name: typed(table, column) for column in columns}
+def _fitted(
+    table: Table, columns: list[Column], stored: Mapping[str, Collection[str]], replaces: bool
+) -> dict[str, str]:
+    values = {
+        each.name: fitted(table, each, stored.get(each.name, ()), replaces) for each in columns
+    }
     for name, value in values.items():
         if table.type_of(value).endswith("]"):
             problem = f"the list in {name!r} has a gap, which Neo4j can't store. Fill it in."

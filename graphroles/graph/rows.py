@@ -9,6 +9,8 @@ import numpy as np
 
 from ..compute.arrays import Array
 
+DEFAULT_LABEL = "Node"
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
@@ -17,7 +19,7 @@ class Rows:
     names: tuple[str, ...]
     """The type, or the labels with the one that identifies the nodes first."""
     keys: Any
-    """`place` and `id` of nodes, or `source` and `target` as places, sorted by source."""
+    """`place` and `id` of nodes, or `source`, `target` and the files' `row`, sorted by source."""
     properties: Any
     """The properties that some row has."""
 

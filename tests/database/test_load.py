@@ -7,7 +7,14 @@ import pytest
 from neo4j import Transaction
 from neo4j.exceptions import IncompleteCommit
 
-from graphroles import DatabaseError, GraphRolesError, load_files, read_files, read_neo4j
+from graphroles import (
+    DatabaseError,
+    GraphRolesError,
+    InputError,
+    load_files,
+    read_files,
+    read_neo4j,
+)
 from graphroles.database import load
 
 NODES = """id,:LABEL,age,score,zip,tags:string[],born:date,vip
@@ -79,7 +86,7 @@ def test_a_second_file_adds_and_erases_nothing(newest_db, save):
     load_files(db, *may, **named)
     db.write("MATCH (a)-[r]->() SET a.mine = 1, r.mine = 1")
     june = save("june.csv", "source,target,amount\na,b,7\na,b,5\n"), save("n", "id,x,y\na,2,\nb,,3")
-    assert load_files(db, *june, **named).new_relationships == 1
+    assert load_files(db, *june, **named, repeats="skip").new_relationships == 1
     nodes, links = contents(db)
     assert [values for _, values in nodes] == [
         {"id": "a", "x": 2, "y": 1, "mine": 1},
@@ -143,6 +150,135 @@ def test_bad_input_writes_nothing(newest_db, save, edges, nodes, options, messag
         load_files(newest_db, save("e.csv", edges), save("n.csv", nodes), **options)
     assert contents(newest_db) == ([(["Theirs"], {"id": 1})], [])
     assert not newest_db.read("SHOW CONSTRAINTS")
+
+
+def payments(*rows, header="source,target,amount"):
+    return "".join(f"{row}\n" for row in [header, *rows])
+
+
+def test_a_second_payment_of_the_same_amount_is_not_lost(db, cli, save):
+    load_files(db, save("may.csv", payments("a,b,500", "a,c,7")))
+    june, before = save("june.csv", payments("a,b,500", "d,c,9")), contents(db)
+    with pytest.raises(InputError, match=r"1\. .*--repeats add.*--repeats skip"):
+        load_files(db, june)
+    assert contents(db) == before
+    assert "2 relationships (2 new)" in cli("load", "--edges", june, "--repeats", "add").stdout
+    again = load_files(db, june)
+    assert again.new_relationships == 0 and "--repeats add" in again.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("source,target,amount", ["c,b,5", "a,b,5"], ["c,b,5", "a,b,5", "a,b,5"]),
+        (
+            "source,target,on",
+            ["a,b,2024-05-01", "a,c,2024-05-02"],
+            ["c,a,2024-06-01", "a,c,2024-05-02"],
+        ),
+        ("source,target,tx_id", ["a,b,t1", "a,c,t2"], ["c,a,t3", "a,c,t2"]),
+        ("source,target", ["a,b", "a,c"], ["c,a", "a,c"]),
+    ],
+    ids=["a file that grew", "times", "ids", "no values"],
+)
+def test_rows_that_are_surely_repeats(newest_db, save, header, first, second):
+    load_files(newest_db, save("e.csv", payments(*first, header=header)))
+    loaded = load_files(newest_db, save("e.csv", payments(*second, header=header)))
+    assert loaded.new_relationships == 1
+
+
+def test_an_interrupted_load_is_finished_beside_other_relationships(newest_db, save, monkeypatch):
+    load_files(newest_db, save("may.csv", payments("x,y,1")))
+    june = save("june.csv", payments(*(f"{n % 50},{n % 7},{n}" for n in range(2500))))
+    monkeypatch.setattr(load, "RELATIONSHIPS_PER_BATCH", 1000)
+    create, calls = load._create, []
+
+    def once(*arguments):
+        if calls:
+            raise KeyboardInterrupt
+        calls.append(1)
+        return create(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(load, "_create", once)
+        load_files(newest_db, june)
+    assert load_files(newest_db, june).new_relationships == 1500
+
+
+def test_a_column_whose_guessed_type_changes_doubles_nothing(db, save):
+    rows, header = [f"a,b,{1000 + n}" for n in range(5)], "source,target,ref"
+    load_files(db, save("e.csv", payments(*rows, header=header)))
+    with pytest.raises(InputError, match="line 7: 'ref' is stored as INTEGER, but '0123' is none"):
+        load_files(db, save("e.csv", payments(*rows, "a,b,0123", header=header)))
+    load_files(db, save("e.csv", payments("a,b,0123", *rows, header=header)), type="TEXT")
+    assert not load_files(
+        db, save("e.csv", payments(*rows, header=header)), type="TEXT"
+    ).new_relationships
+
+
+STORED = {"id": "a", "zip": "10115", "born": date(1990, 1, 2), "age": 30, "score": 0.5}
+
+
+def test_cells_take_the_types_that_are_stored(db, save):
+    db.write("CREATE (n:Person) SET n = $values", values=STORED)
+    nodes = 'id,zip,born,age,score,peers\na,20095,1991-02-03,31.0,2,"12,15"\n'
+    load_files(db, save("e.csv", "source,target\n"), save("n.csv", nodes), label="Person")
+    types = "[name IN ['zip', 'born', 'age', 'score', 'peers'] | valueType(n[name])]"
+    found, kinds = db.read(f"MATCH (n) RETURN properties(n), {types}")[0]
+    assert (found["zip"], found["born"], found["peers"]) == ("20095", date(1991, 2, 3), "12,15")
+    assert [kind.split()[0] for kind in kinds] == ["STRING", "DATE", "INTEGER", "FLOAT", "STRING"]
+
+
+@pytest.mark.parametrize(
+    ("nodes", "label", "message"),
+    [
+        ("id,born\na,02/01/1990\n", "Person", "line 2: 'born' is stored as DATE"),
+        ("id,born\na,1990-01-02 10:00\n", "Person", "'born' is stored as DATE"),
+        ("id,age\na,30.5\n", "Person", "head it age:float"),
+        ("id,zip:int\na,10115\n", "Person", "'zip' is stored as STRING, which its column"),
+        ("id,mail\nb,y\nc,x\n", "Person", "Person.mail must be unique, but 'x' is stored"),
+        ("id,mail\nb,y\nc,y\n", "Person", "the files have 'y' twice"),
+        ("number\n7\n8\n", "Account", "'Account' has no id, so loading could double it"),
+        ("id\nz\n", "Twin", "Several nodes with the label 'Twin'"),
+        ("id\na\n", None, "Give --label Person, or --label Node"),
+    ],
+    ids=range(9),
+)
+def test_a_load_that_would_do_damage_writes_nothing(newest_db, save, nodes, label, message):
+    db = newest_db
+    for name in "Person.id", "Person.mail", "Account.number":
+        db.write("CREATE CONSTRAINT FOR (n:{}) REQUIRE n.{} IS UNIQUE".format(*name.split(".")))
+    others = "(:Account {number: 7}), (:Twin {id: 't'}), (:Twin {id: 't'})"
+    db.write(f"CREATE (n:Person), {others} SET n = $values", values=STORED | {"mail": "x"})
+    before = contents(db)
+    with pytest.raises(InputError, match=message):
+        load_files(db, save("e.csv", "source,target\n"), save("n.csv", nodes), label=label)
+    assert contents(db) == before and len(db.read("SHOW CONSTRAINTS")) == 3
+
+
+def test_a_relationship_that_would_break_a_constraint(db, save):
+    db.write("CREATE CONSTRAINT FOR ()-[r:LINKS_TO]-() REQUIRE r.ref IS UNIQUE")
+    load_files(db, save("e.csv", "source,target,ref\na,b,1\n"))
+    with pytest.raises(InputError, match=r"LINKS_TO\.ref must be unique, but 1 is stored"):
+        load_files(db, save("e.csv", "source,target,ref\nc,d,2\nd,c,1\n"))
+    assert len(contents(db)[0]) == 2
+
+
+def test_a_later_file_whose_commonest_label_differs(db, save):
+    edges = save("e.csv", "source,target\na,b\n")
+    load_files(db, edges, save("n.csv", "id,:LABEL\na,Person\nb,Person\n"))
+    later = "id,:LABEL\na,Person;Retired\nb,Person;Retired\nc,Retired\n"
+    loaded = load_files(db, edges, save("n.csv", later))
+    assert (loaded.new_nodes, loaded.new_relationships) == (1, 0)
+    assert [labels for labels, _ in contents(db)[0]] == [["Person", "Retired"]] * 2 + [["Retired"]]
+
+
+def test_two_id_spaces_load_as_they_are_read(newest_db, save):
+    files = [save("a.csv", "source,target\n1,1\n"), save("b.csv", "source,target\n2,1\n")]
+    spaces = {"source_label": "User", "target_label": "Film"}
+    assert load_files(newest_db, files, **spaces).labels == {"User": 2, "Film": 1}
+    assert links(read_neo4j(newest_db)) == links(read_files(files, directed=True, **spaces))
+    assert load_files(newest_db, files, **spaces).new_nodes == 0
 
 
 def links(graph):

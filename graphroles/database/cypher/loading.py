@@ -10,8 +10,46 @@ from .common import EACH_NODE
 RELATIONSHIP = "MATCH (a)-[r]->(b) WHERE id(r) = $id RETURN id(a), id(b), type(r)"
 
 
+UNIQUE_CONSTRAINTS = """
+    SHOW CONSTRAINTS YIELD type, entityType, labelsOrTypes, properties
+    WHERE type CONTAINS 'UNIQUENESS' OR type CONTAINS 'KEY'
+    RETURN entityType, labelsOrTypes[0], properties"""
+SAMPLED_RELATIONSHIPS = 100_000
+
+
+def value_types(on_nodes: bool, name: str, properties: Sequence[str]) -> str:
+    """A list for each property. All nodes count, as their values are replaced."""
+    sample = f"()-[x:{quote(name)}]->() WITH x LIMIT {SAMPLED_RELATIONSHIPS}"
+    lists = (f"collect(DISTINCT valueType(x.{quote(each)}))" for each in properties)
+    return f"MATCH {f'(x:{quote(name)})' if on_nodes else sample} RETURN {', '.join(lists)}"
+
+
 def id_that_is_not_text(label: str) -> str:
-    return f"MATCH (n:{quote(label)}) WHERE NOT n.id IS :: STRING RETURN n.id LIMIT 1"
+    return f"MATCH (n:{quote(label)}) WHERE NOT n.id IS :: STRING NOT NULL RETURN n.id LIMIT 1"
+
+
+def repeated_id(label: str) -> str:
+    return f"""MATCH (n:{quote(label)}) WITH n.id AS id, count(*) AS nodes WHERE nodes > 1
+        RETURN id LIMIT 1"""
+
+
+def find_nodes(label: str) -> str:
+    return f"MATCH (n:{quote(label)}) WHERE n.id IN $keys RETURN collect(n.id), collect(id(n))"
+
+
+def stored_only_as(label: str, other: str) -> str:
+    """One of `$keys` that a node with `label` has, and none with the `other` label."""
+    return f"""MATCH (n:{quote(label)}) WHERE n.id IN $keys
+        AND NOT EXISTS {{ (:{quote(other)} {{id: n.id}}) }} RETURN n.id LIMIT 1"""
+
+
+def taken(on_nodes: bool, name: str, properties: Sequence[str], identifying: str) -> str:
+    """The place of some `$values` that a relationship has, or a node other than that of `$keys`."""
+    values = ", ".join(f"{quote(each)}: $values[i][{at}]" for at, each in enumerate(properties))
+    own = f"x:{quote(identifying)} AND coalesce(x.id = $keys[i], false)"
+    element = f"x:{quote(name)} {{{values}}}"
+    match = f"({element}) WHERE NOT ({own})" if on_nodes else f"()-[{element}]->()"
+    return f"UNWIND range(0, size($values) - 1) AS i MATCH {match} RETURN i LIMIT 1"
 
 
 def constrain_id(label: str) -> str:
