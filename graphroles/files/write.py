@@ -17,7 +17,7 @@ import numpy as np
 from ..atomic import check_writable, whole_or_absent
 from ..compute.arrays import Array
 from ..compute.columns import Columns
-from ..errors import InputError, OptionError
+from ..errors import InputError, LimitError, OptionError
 from .formulas import VECTOR_COLUMN
 from .sheets import SHEETS, as_text
 
@@ -25,21 +25,21 @@ FORMATS = (".parquet", *SHEETS, ".csv.gz", ".tsv.gz", ".npz", ".emb")
 FOLDER = "/"
 PART = "graphroles-{:010}.parquet"
 BLOCK_VALUES = 2**22
+MOST_PADDED_BYTES = 2**25
 
 
 def check_output(path: str | Path) -> str:
     """The format that `path` asks for. Call it early, to fail before the work and not after."""
+    check_writable(path, as_folder=True)
     target = Path(path)
     if os.fspath(path).endswith(("/", os.sep)) or target.is_dir():
         _check_folder(target)
-        check_writable(f"{target.resolve()}.new")  # it is built beside the old one
         return FOLDER
     if not (kind := next((end for end in FORMATS if target.name.lower().endswith(end)), "")):
         raise OptionError(
             f"Can't tell the format of {path}. End it in {', '.join(FORMATS)}, "
             "or in / for a folder of Parquet files."
         )
-    check_writable(target)
     return kind
 
 
@@ -50,10 +50,9 @@ def write_columns(output: Columns, path: str | Path) -> None:
     all see it. The output appears whole or not at all.
     """
     kind = check_output(path)
-    target = Path(path).resolve()
-    with whole_or_absent(target) as draft:
+    with whole_or_absent(path) as draft:
         if kind == FOLDER:
-            _write_folder(output, draft, target)
+            _write_folder(output, draft, Path(path).resolve())
         elif kind == ".npz":
             _write_npz(output, draft)
         elif kind == ".parquet":
@@ -100,7 +99,7 @@ def _write_npz(output: Columns, path: Path) -> None:
     with ZipFile(path, "w") as archive:
         for name, values in plural.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                plain = values.astype(str) if values.dtype == object else values
+                plain = _padded(name, values) if values.dtype == object else values
                 np.lib.format.write_array(file, plain, allow_pickle=False)
         with archive.open("vectors.npy", "w", force_zip64=True) as file:
             shape = (len(output.ids), output.width)
@@ -108,6 +107,18 @@ def _write_npz(output: Columns, path: Path) -> None:
             np.lib.format.write_array_header_1_0(file, header)
             for vectors in _blocks(output, _vectors_of):
                 file.write(vectors.tobytes())
+
+
+def _padded(name: str, texts: Array) -> Array:
+    """Without pickle, numpy gives every text the room of the longest."""
+    lengths = np.fromiter(map(len, texts), int, len(texts))
+    size = 4 * int(lengths.max(initial=0)) * len(texts)
+    if size > max(MOST_PADDED_BYTES, 40 * lengths.sum()):
+        raise LimitError(
+            f"One of the {name} has {lengths.max():,} characters, and .npz pads all to that "
+            f"length, which takes {size >> 20:,} MB. Write a .parquet file."
+        )
+    return texts.astype(str)
 
 
 def _table_of(block: slice, vectors: Any, fields: dict[str, Array]) -> Any:
@@ -193,8 +204,8 @@ def _word2vec_lines(block: slice, vectors: Any, ids: Array) -> bytes:
 
 def _write_word2vec(output: Columns, path: Path) -> None:
     ids = _plain_ids(output)
-    for odd in (each for each in map(str, ids) if each.split() != [each]):
-        raise InputError(f"An .emb file can't hold the id {odd!r}, as spaces part its cells.")
+    if odd := [each for each in map(str, ids) if each.split() != [each]]:
+        raise InputError(f"An .emb file can't hold the id {odd[0]!r}, as spaces part its cells.")
     with path.open("wb") as file:
         file.write(f"{len(ids)} {output.width}\n".encode())
         file.writelines(_blocks(output, _word2vec_lines, ids))

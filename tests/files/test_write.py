@@ -1,5 +1,12 @@
 import csv
 import gzip
+import os
+import signal
+import stat
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -122,6 +129,61 @@ def test_a_folder_is_replaced_only_if_it_is_ours(result, tmp_path, monkeypatch):
 def test_a_bad_path_is_found_early(tmp_path, name, message):
     with pytest.raises(GraphRolesError, match=message):
         write.check_output(tmp_path / name)
+
+
+@pytest.mark.parametrize(("name", "mode"), [("out.csv", 0o600), ("out/", 0o750)])
+def test_an_output_keeps_its_permissions_and_its_links(result, tmp_path, name, mode):
+    write_file(result, f"{tmp_path}/{name}")
+    (tmp_path / name).chmod(mode)
+    (link := tmp_path / f"link-{name}").symlink_to(name)
+    before = (tmp_path / name).stat().st_ino
+    write_file(result, link)
+    after = (tmp_path / name).stat()
+    assert link.is_symlink() and stat.S_IMODE(after.st_mode) == mode and after.st_ino != before
+
+
+def test_a_pipe_is_written_to(result, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe.csv")
+    write_file(result, tmp_path / "plain.csv")
+    with ThreadPoolExecutor(1) as other:
+        received = other.submit(pipe.read_bytes)
+        write_file(result, pipe)
+    assert pipe.is_fifo() and received.result() == (tmp_path / "plain.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "name", ["loop.csv", "x" * 300 + ".csv", "a\0.csv", "file/out.csv"], ids=len
+)
+def test_odd_paths_get_one_line(result, tmp_path, name):
+    (tmp_path / "loop.csv").symlink_to("loop.csv")
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="Can't write"):
+        write_file(result, tmp_path / name)
+    with pytest.raises(InputError, match=r"Can't read|names no file"):
+        read_files(tmp_path / name)
+
+
+def test_one_long_id_makes_no_huge_npz(tmp_path):
+    graph = Graph.from_edges([("x" * 3000, str(leaf)) for leaf in range(5000)])
+    with pytest.raises(GraphRolesError, match=r"3,000 characters.*\.parquet"):
+        write_file(embed(graph, "degree", roles=None), tmp_path / "out.npz")
+    assert not list(tmp_path.iterdir())
+
+
+def test_sigterm_while_reading_leaves_no_copy_of_the_input(tmp_path):
+    os.mkfifo(edges := tmp_path / "edges.csv")
+    (scratch := tmp_path / "scratch").mkdir()
+    program = [sys.executable, "-c", "from graphroles_cli.__main__ import run; run()"]
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    process = subprocess.Popen([*program, "embed", "--edges", edges], env=environment)
+    with edges.open("w") as pipe:
+        pipe.write("source,target\n" + "1,2\n" * 100_000)
+        pipe.flush()
+        while not list(scratch.glob("*/*")) and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(signal.SIGTERM)
+        process.wait(30)
+    assert process.returncode == 128 + signal.SIGTERM and not list(scratch.iterdir())
 
 
 def test_workers_write_the_folder_and_no_vectors_are_gathered(tmp_path):
