@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 from math import ceil, log2
 from typing import Any, Protocol
@@ -21,7 +21,9 @@ TREE_SAMPLE = 3000
 """About the most examples that one tree grows on."""
 IMBALANCE = 6
 """A tree of the forest gets about so many other examples for each of the rarer of two classes."""
+FEW_COLUMNS = 32
 FLOOR = 0.01
+"""The least chance that trees give a class."""
 ROUNDS, RATE, DEPTH, DAMPING = 100, 0.12, 7, 10
 
 
@@ -66,6 +68,18 @@ class Regression:
         if len(weights) == 1:
             weights, offsets = np.r_[-weights, weights] / 2, np.r_[-offsets, offsets] / 2
         return cls(weights.astype(np.float32), offsets)
+
+    @classmethod
+    def fit_short(cls, lesson: Lesson, random: np.random.Generator) -> Regression:
+        """On the few columns whose means differ most between the classes."""
+        rows, sizes = lesson.rows - lesson.rows.mean(axis=0), lesson.sizes
+        sums = (lesson.codes == np.arange(len(sizes))[:, None]) @ rows
+        explained = (1 / sizes) @ sums**2 / (rows**2).sum(axis=0).clip(1e-6)
+        kept = np.argsort(-explained, kind="stable")[:FEW_COLUMNS]
+        short = cls.fit(replace(lesson, rows=lesson.rows[:, kept]), random)
+        weights = np.zeros(sums.shape, np.float32)
+        weights[:, kept] = short.weights
+        return cls(weights, short.offsets)
 
     def logits(self, rows: Array) -> Array:
         return np.asarray(rows @ self.weights.T + self.offsets)
@@ -143,6 +157,7 @@ LEARNERS: dict[str, Learner] = {
     "boosting": Boosting.fit,
     "forest": Forest.fit,
     "regression": Regression.fit,
+    "short regression": Regression.fit_short,
 }
 
 

@@ -129,7 +129,7 @@ def _priors(cases: Cases) -> dict[str, float]:
     if cases.positives_only:  # boosting would learn to clear the cases among the unknown
         return {"forest": 0.9, "regression": 0.1}
     if len(cases.examples.nodes) < FEWEST_BOOSTED * len(cases.values):
-        return {"forest": 0.5, "regression": 0.5}
+        return {"forest": 0.4, "regression": 0.3, "short regression": 0.3}
     return {"boosting": 0.4, "forest": 0.4, "regression": 0.2}
 
 
