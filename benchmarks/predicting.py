@@ -191,7 +191,7 @@ def gds() -> None:
 
         def rows() -> Rows:
             ours("warm")
-            against_gds.classification_job(db, with_degrees=False)  # both sides are warm
+            against_gds.classification_job(db, with_degrees=False, trees=3)  # both sides are warm
             yield row("predict", seconds(ours, "timed"), "timed_score")
             for name, more in (("", False), (", with counts and sums of payments", True)):
                 took = seconds(against_gds.classification_job, db, more)

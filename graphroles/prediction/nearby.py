@@ -2,19 +2,46 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from ..compute.arrays import Array, Matrix, dense
 from ..measuring.measure import Measure
-from .cases import PARTS, Cases
+from ..measuring.wording import in_phrase
+from .cases import CASE, PARTS, Cases
 
 MOST_CLASSES = 24
 BLOCK = 2**12
-WAYS = {"out": "outgoing ", "in": "incoming ", "": ""}
+
+
+class Way(NamedTuple):
+    """The words for following edges in one direction, or in either."""
+
+    ends: str
+    onward: str
+    of_one: str
+    of_many: str
+
+
+WAYS = {
+    "out": Way(
+        "targets", "sends to nodes", "sends {} of its {what} to", "send {} of their {what} to"
+    ),
+    "in": Way(
+        "sources",
+        "receives from nodes",
+        "receives {} of its {what} from",
+        "receive {} of their {what} from",
+    ),
+    "": Way(
+        "neighbours", "has neighbours", "has {} of its {what} with", "have {} of their {what} with"
+    ),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +75,8 @@ class Nearby:
         names = [self.cases.examples.names[code] for code in self.counted]
         columns = []
         for first in self.steps:
-            for second in (None, *self.steps):
-                columns += _named(first, second, names, self.cases.positives_only)
+            for path in [first], *([first, second] for second in self.steps):
+                columns += _named(path, names, self.cases)
         return columns
 
     def seeing(self, visible: Array) -> Sight:
@@ -103,19 +130,20 @@ class Sight:
         return self.nearby.described(self.nearby.ends(nodes, self.reached, 1)[:, :, 0])
 
 
-def _named(first: str, second: str | None, classes: list[str], only_cases: bool) -> list[Measure]:
-    if second is None:
-        where, links = f"1 step {first}", f"its {WAYS[first]}links"
+def _named(path: Sequence[str], classes: list[str], cases: Cases) -> list[Measure]:
+    """The columns of one path, in the order of `Nearby.described`."""
+    first, last = WAYS[path[0]], WAYS[path[-1]]
+    what = "links" if cases.graph.weights is None else "amount"
+    if len(path) == 1:
+        ends, opening = first.ends, first.of_one
     else:
-        where = f"2 steps {first}, {second}" if first else "2 steps"
-        links = "its two-step paths" + (f" ({first}, then {second})" if first else "")
-    hops, columns = 1 if second is None else 2, []
+        ends = f"{first.ends}' {last.ends}"
+        opening = f"{first.onward} that {last.of_many}"
+    opening, columns = opening.replace("{what}", what), []
     for name in classes:
-        known = "known cases" if name == "case" else f"known {name!r} nodes"
-        phrase = f"reaches {known} by {{}} of {links}"
-        columns.append(Measure(f"{known}, {where}".strip(), phrase, "share", hops=hops))
-    for name in [] if only_cases else classes:
-        phrase = f"finds {name!r} at {{}} of the known nodes that {links} reach"
-        title = f"share of {name!r} among the known, {where}".strip()
-        columns.append(Measure(title, phrase, "share", hops=hops))
-    return columns
+        known = "known cases" if name == CASE else f"known {name!r} nodes"
+        columns.append((f"{known} among {ends}", f"{opening} {in_phrase(known)}"))
+    for name in [] if cases.positives_only else classes:
+        phrase = f"{opening} {in_phrase(name)!r} nodes, counting only the known ones"
+        columns.append((f"share of {name!r} among known {ends}", phrase))
+    return [Measure(name, phrase, "share", hops=len(path) - 1) for name, phrase in columns]
