@@ -78,11 +78,8 @@ def call_all(db: Database, calls: Sequence[str]) -> None:
             session.run(f"CALL {call}").consume()
 
 
-def classification_job(db: Database, with_degrees: bool, trees: int = 100) -> None:
-    """Learns `class` from the :Known accounts, and writes `gds_chances` to all of them.
-
-    The forest has the defaults of GDS, among them its 100 trees.
-    """
+def classification_job(db: Database, forest: str, with_degrees: bool) -> None:
+    """Learns `class` from the :Known accounts, and writes `gds_chances` to all of them."""
     pipeline = "gds.beta.pipeline.nodeClassification"
     paid = "{{type: 'PAID', orientation: '{}', properties: 'amount'}}"
     ways = {"PAID": "UNDIRECTED"} | ({"OUT": "NATURAL", "IN": "REVERSE"} if with_degrees else {})
@@ -102,7 +99,7 @@ def classification_job(db: Database, with_degrees: bool, trees: int = 100) -> No
     calls += [
         f"{pipeline}.create('p')",
         f"{pipeline}.selectFeatures('p', {features})",
-        f"{pipeline}.addRandomForest('p', {{numberOfDecisionTrees: {trees}}})",
+        f"{pipeline}.addRandomForest('p', {{{forest}}})",
         f"{pipeline}.train('g', {{pipeline: 'p', modelName: 'm', targetNodeLabels: ['Known'], "
         f"targetProperty: 'class', metrics: ['F1(class=1)'], randomSeed: 0, {CORES}}})",
         f"{pipeline}.predict.write('g', {{modelName: 'm', targetNodeLabels: ['Account'], "

@@ -23,6 +23,11 @@ from timing import process, seconds, table
 
 Rows = Iterator[Sequence[object]]
 DRAWS, CASES = 5, 30
+LIGHT = "numberOfDecisionTrees: 30, maxDepth: 10, numberOfSamplesRatio: 0.2"
+PIPELINES = {  # the default forest takes too long to wait for all of its trees
+    "FastRP; 10 of the default forest's 100 trees": ("numberOfDecisionTrees: 10", False),
+    "FastRP, counts and sums; 30 shallow trees on a fifth of the rows": (LIGHT, True),
+}
 
 
 @dataclass(frozen=True)
@@ -191,11 +196,11 @@ def gds() -> None:
 
         def rows() -> Rows:
             ours("warm")
-            against_gds.classification_job(db, with_degrees=False, trees=3)  # both sides are warm
+            against_gds.classification_job(db, LIGHT, with_degrees=False)  # both sides are warm
             yield row("predict", seconds(ours, "timed"), "timed_score")
-            for name, more in (("", False), (", with counts and sums of payments", True)):
-                took = seconds(against_gds.classification_job, db, more)
-                yield row(f"GDS: FastRP and a random forest{name}", took, "gds_chances[1]")
+            for name, choices in PIPELINES.items():
+                took = seconds(against_gds.classification_job, db, *choices)
+                yield row(f"GDS: {name}", took, "gds_chances[1]")
 
         table("amlsim through Neo4j", ["job", "time", "average precision"], rows())
 

@@ -213,14 +213,11 @@ def test_a_column_that_gives_the_cases_away_is_named(hunted):
     assert "closed'" in note and not hunted.notes
 
 
-def test_ids_match_as_text_and_absent_ones_are_named(tmp_path):
+def test_ids_match_as_text_and_absent_ones_are_named():
     graph = replace(RANDOM, ids=NODES.astype(str).astype(object))
     prediction = predict(graph, [*range(10), "ghost"])
     assert prediction.known.sum() == 10 and prediction.notes[0].endswith("left out: 'ghost'.")
-    (path := tmp_path / "cases.csv").write_text(
-        "\ufeff" + "".join(f"{n},x\r\n\n" for n in range(10))
-    )
-    assert predict(RANDOM, path).scores.tolist() == prediction.scores.tolist()
+    assert predict(RANDOM, map(str, range(10))).scores.tolist() == prediction.scores.tolist()
 
 
 def test_a_class_of_one_is_named_and_stays_out_of_the_worklist():

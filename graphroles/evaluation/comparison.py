@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -98,7 +97,7 @@ class Comparison:
         graph: Graph,
         target: str | Iterable[Any] | None = None,
         *,
-        known: Iterable[Any] | Path | None = None,
+        known: Iterable[Any] | None = None,
         known_label: str | None = None,
         given_splits: Any = (),
         vectors: Mapping[str, Any] | None = None,
@@ -220,7 +219,7 @@ def evaluate(
     target: str | Iterable[Any] | None = None,
     methods: Iterable[Method | str] = (),
     *,
-    known: Iterable[Any] | Path | None = None,
+    known: Iterable[Any] | None = None,
     known_label: str | None = None,
     given_splits: Any = (),
     vectors: Mapping[str, Any] | None = None,

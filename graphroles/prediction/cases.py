@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import csv
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +16,7 @@ from ..graph.graph import Graph
 from .classes import Classes, class_name, id_texts, property_values, values_by_id
 from .leaks import without_labels, without_leaks
 
-Known = str | Path | Mapping[Any, Any] | Iterable[Any]
+Known = str | Mapping[Any, Any] | Iterable[Any]
 
 CASE, OTHER = "case", "other"
 FEWEST = 5
@@ -97,8 +95,6 @@ def unmarked(
             notes.append(f"The attribute {known!r} is the target, and is left out.")
             graph = replace(graph, attributes=others)
         return graph, property_values(graph, known)
-    if isinstance(known, Path):
-        known = _read_ids(known)
     if isinstance(known, pd.Series) and known.is_unique:  # classes repeat, so these are ids
         known = known.tolist()
     if isinstance(known, Mapping | pd.Series):
@@ -111,15 +107,6 @@ def unmarked(
             f"name, and this {type(known).__name__} is none of them."
         ) from None
     return graph, values_by_id(graph, cases, notes)
-
-
-def _read_ids(path: Path) -> list[str]:
-    """One for each line, in the first column."""
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            return [row[0].strip() for row in csv.reader(file) if row and row[0].strip()]
-    except (OSError, UnicodeError, csv.Error) as error:
-        raise InputError(f"Can't read {path}: {error}.") from None
 
 
 def of_their_kinds(graph: Graph, nodes: Array) -> Array:

@@ -44,8 +44,8 @@ def predict(
 ) -> Prediction:
     """Score the nodes of the known cases' kinds, give reasons, and say how far to trust it.
 
-    `known` is a mapping from id to class, the ids of cases (a list, or the `Path` of a file), or
-    the name of one of `graph.properties`. Or else `known_label` names a label that marks the cases.
+    `known` is a mapping from id to class, a list of the ids of cases, or the name of one of
+    `graph.properties`. Or else `known_label` names a label that marks the cases.
     `positive` is the hunted class, by default the rarer of two. `method` adds its vectors to what
     is learnt from, and further keywords are its options, as for `embed`. `admit` is told the nodes
     to be scored before any work is done, and may raise.

@@ -97,6 +97,7 @@ def command(
 ) -> dict[str, Any]:
     """Compare methods on a known label, beside predict and the degree baseline."""
     from graphroles.evaluation import Comparison
+    from graphroles.files.id_list import read_id_list
 
     for listed in ("methods", "tasks"):
         parts = ([each] if ":" in each else each.split(",") for each in choices[listed])
@@ -127,7 +128,7 @@ def command(
     evaluation = comparison.execute(
         graph,
         target,
-        known=known,
+        known=read_id_list(known, set(map(str, graph.ids.tolist()))) if known else None,
         known_label=known_label,
         given_splits=given_splits,
         vectors=own | {str(path): path for path in files},
