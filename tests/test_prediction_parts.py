@@ -60,7 +60,9 @@ def test_flat_trees_give_scikit_learns_outputs(seed):
     rows, targets = random.normal(size=(300, 4)).astype(np.float32), random.normal(size=(300, 3))
     models = [ExtraTreeRegressor(max_depth=d, random_state=seed).fit(rows, targets) for d in (2, 9)]
     trees = Trees.of([m.tree_ for m in models], [m.tree_.value[:, :, 0] for m in models])
-    np.testing.assert_allclose(trees.sums(rows), sum(model.predict(rows) for model in models))
+    np.testing.assert_allclose(
+        trees.sums(rows), sum(model.predict(rows) for model in models), atol=1e-6
+    )
     assert not trees.credits(rows[:1], rows[0], np.zeros(1, int)).any()
 
 

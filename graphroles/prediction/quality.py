@@ -15,6 +15,8 @@ from .cases import FOLDS, Cases
 RESAMPLES = 100
 WIDTH = 1.96 * 2**0.5
 """In standard errors. A fresh check has an error of its own, as large as ours."""
+MORE_TO_LEARN = 1 - (1 - 1 / FOLDS) ** 0.5
+"""The share of their error that the final models may shed, as they learn from one fold more."""
 FEWEST_RANKED = 10
 TITLES = {"roc_auc": "ROC AUC", "average_precision": "Average precision", "accuracy": "Accuracy"}
 
@@ -215,6 +217,7 @@ class Quality:
         random, weights = np.random.default_rng(0), self._weights
         draws = [score(weights * random.exponential(size=len(weights))) for _ in range(RESAMPLES)]
         value, margin = score(weights), WIDTH * np.hypot(np.std(draws), most / examples)
-        low, high = np.clip([value - margin, value + margin], 0, most).tolist()
+        gain = MORE_TO_LEARN * max(min(most - value, value - chance), 0)
+        low, high = np.clip([value - margin, value + margin + gain], 0, most).tolist()
         bound = self.cases.positives_only
         return Estimate(float(value), low, high, float(chance), float(degree), bound)

@@ -36,7 +36,7 @@ class Trees:
             own["children"] = start + np.where(pairs < 0, np.arange(len(own))[:, None], pairs)
             own["column"], own["threshold"] = tree.feature.clip(0), tree.threshold
         depths = np.array([tree.max_depth for tree in trees])
-        return cls(starts[:-1], depths, nodes, np.concatenate(values))
+        return cls(starts[:-1], depths, nodes, np.concatenate(values, dtype=np.float32))
 
     def sums(self, rows: Array) -> Array:
         """For each row, the sum of its leaves' outputs."""
