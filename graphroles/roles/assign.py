@@ -11,6 +11,7 @@ from ..compute.arrays import Array
 from .clustering import nearest_centres
 from .crowds import Crowd, fit_centres
 from .lineage import Assignment, Centre, Membership
+from .oddness import outlier_scores
 from .profiles import describe
 from .subject import Subject
 
@@ -34,42 +35,45 @@ def assign_roles(
     centres = [*fixed, *fitted]
 
     clusters = np.empty(len(subject.nodes), np.int64)
-    distances = np.empty(len(subject.nodes), np.float32)
+    scores = np.empty(len(subject.nodes), np.float32)
     for crowd in crowds:
         own = np.flatnonzero([centre.kind == crowd.kind for centre in centres])
-        vectors = np.array([centres[place].vector for place in own])
-        nearest, distances[crowd.rows] = _place(crowd, vectors, homes.get(crowd.kind))
+        choices = [centres[place] for place in own]
+        nearest, scores[crowd.rows] = _place(crowd, choices, homes.get(crowd.kind))
         clusters[crowd.rows] = own[nearest]
 
     lineage = start.lineage.continued(fixed, fitted, clusters, start.roles)
     roles = np.array([lineage.numbers[centre.fingerprint] for centre in centres])[clusters]
-    radii = np.array([centre.radius for centre in centres], np.float32)[clusters]
     return Assignment(
-        lineage=lineage.with_roles(describe(subject, roles, distances, start.lineage.roles)),
+        lineage=lineage.with_roles(describe(subject, roles, scores, start.lineage.roles)),
         roles=roles,
         centres=centres,
-        outlier_scores=distances**2 / (distances**2 + radii**2),
+        outlier_scores=scores,
         earlier=start.roles,
     )
 
 
-def _place(crowd: Crowd, centres: Array, homes: Array | None) -> tuple[Array, Array]:
-    """Each node's centre and its distance from it. `homes` has each group's earlier centre."""
+def _place(crowd: Crowd, centres: Sequence[Centre], homes: Array | None) -> tuple[Array, Array]:
+    """Each node's centre and its outlier score. `homes` has each group's earlier centre."""
     subject, leaders = crowd.subject, crowd.rows[crowd.groups.leaders]
     homes = np.full(len(leaders), -1) if homes is None else homes
     shared = subject.embedding.vectors, leaders, centres, homes
     blocks = subject.run.map(_place_block, len(leaders), *shared, label="Assigning roles")
-    nearest, distances = (np.concatenate(part) for part in zip(*blocks, strict=True))
-    return nearest[crowd.groups.of_node], distances[crowd.groups.of_node]
+    nearest, scores = (np.concatenate(part) for part in zip(*blocks, strict=True))
+    return nearest[crowd.groups.of_node], scores[crowd.groups.of_node]
 
 
 def _place_block(
-    block: slice, vectors: Any, rows: Array, centres: Array, homes: Array
+    block: slice, vectors: Any, rows: Array, centres: Sequence[Centre], homes: Array
 ) -> tuple[Array, Array]:
     own, homes = vectors[rows[block]], homes[block]
-    clusters, distances = nearest_centres(own, centres)
+    middles = np.array([centre.vector for centre in centres])
+    clusters, distances = nearest_centres(own, middles)
     leaving = np.flatnonzero((homes >= 0) & (homes != clusters))
-    from_home = np.linalg.norm(own[leaving] - centres[homes[leaving]], axis=1)
-    stay = from_home < LOYALTY * distances[leaving]
-    clusters[leaving[stay]], distances[leaving[stay]] = homes[leaving[stay]], from_home[stay]
-    return clusters, distances
+    from_home = np.linalg.norm(own[leaving] - middles[homes[leaving]], axis=1)
+    staying = leaving[from_home < LOYALTY * distances[leaving]]
+    clusters[staying] = homes[staying]
+    scores = np.empty(len(own), np.float32)
+    for cluster in np.unique(clusters):
+        scores[clusters == cluster] = outlier_scores(own[clusters == cluster], centres[cluster])
+    return clusters, scores

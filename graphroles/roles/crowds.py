@@ -15,15 +15,15 @@ from ..measuring.measure import Measure
 from .clustering import FINE_CLUSTERS, Hierarchy, Points, nearest_centres, share_out
 from .distinct import distinct_clusters
 from .lineage import Centre, overlaps
+from .oddness import centre_of
 from .subject import Subject
 
-SAMPLE_SIZE = 6000
+SAMPLE_SIZE, MOST_MEASURES = 6000, 256
 MOST_ROLES, MOST_OF_MANY_KINDS = 24, 3
 REFIT_GAIN = 0.4
 """How much lower a fresh clustering's cost must be for the earlier roles to be given up."""
 OWN_TOPICS, OWN_STRESS = ("counts", "types", "amounts"), 0.5
-OUTLYING = 3.0
-"""A node this many times its role's usual distance from the centre scores 0.5."""
+SLIGHT = 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,14 +61,17 @@ class Crowd:
 
     @cached_property
     def measured(self) -> tuple[Sequence[Measure], Array]:
-        """The measures of the points, scaled."""
-        subject, rows = self.subject, self.rows[self.groups.leaders[self._cover[0]]]
-        return subject.measures.columns, subject.measures.scaled_rows(subject.nodes[rows])
+        """The measures of the points, scaled. Of hundreds of types, only the commoner count."""
+        table, rows = self.subject.measures, self.rows[self.groups.leaders[self._cover[0]]]
+        scaled = table.scaled_rows(self.subject.nodes[rows])
+        having = np.count_nonzero(scaled, axis=0)
+        kept = np.sort(np.argsort(-having, kind="stable")[:MOST_MEASURES])
+        return [table.columns[at] for at in kept], scaled[:, kept]
 
     def hierarchy(self, fine_count: int) -> Hierarchy:
         """A role is above all what a node itself does, so its counts and amounts stand out."""
         points, seed = self.points, self.subject.run.seed
-        own = [not x.hops and x.topic in OWN_TOPICS for x in self.subject.measures.columns]
+        own = [not x.hops and x.topic in OWN_TOPICS for x in self.measured[0]]
         if any(own) and not self.subject.communities:
             points = points.stressing(self.measured[1][:, own], OWN_STRESS)
         return Hierarchy.of(points, fine_count, seed)
@@ -88,14 +91,16 @@ class Crowd:
         return means, np.where(highest == lowest, highest, -1)
 
     def centres(self, vectors: Array) -> list[Centre]:
-        points, nodes = self.points, self.sizes
-        clusters, distances = nearest_centres(points.vectors, vectors)
-        mass = np.bincount(clusters, nodes, len(vectors))
-        usual = np.bincount(clusters, nodes * distances**2, len(vectors)) / np.maximum(mass, 1)
+        points = self.points
+        clusters = nearest_centres(points.vectors, vectors)[0]
         # Where a role's members are all alike, a slight difference is still no outlier.
-        slight = 0.01 * points.variance / points.weights.sum() or 1.0
-        radii = (OUTLYING * np.sqrt(usual + slight)).astype(np.float32).tolist()
-        return [Centre(*each, self.kind) for each in zip(vectors, radii, strict=True)]
+        slight = SLIGHT * points.variance / points.weights.sum() or 1.0
+        return [
+            centre_of(vector, points.vectors[own], self.sizes[own], slight, self.kind)
+            for vector, own in zip(
+                vectors, np.arange(len(vectors))[:, None] == clusters, strict=True
+            )
+        ]
 
 
 def fit_centres(
