@@ -21,7 +21,7 @@ from .methods.method import DEFAULT_METHOD, Method
 from .methods.options import whole_number
 from .methods.recipe import Recipe, resolve
 from .methods.stages import FeatureEncoder
-from .models.likeness import unlikeness
+from .models.likeness import misfit
 from .models.model import Model
 from .models.probe import recipe_of
 from .result import Result
@@ -140,8 +140,8 @@ class Plan:
         notes = []
         if self.model.probe is None:
             notes.append(f"This model can't check that {result.method} is as it was when fitted.")
-        scores = result.outlier_scores if self.roles == "auto" and self.model.centres else None
-        if why := unlikeness(self.model.levels, result.subject.measures, result.nodes, scores):
+        placed = result.assignment if self.roles == "auto" and self.model.centres else None
+        if why := misfit(self.model, result.subject, placed):
             unlike = f"This graph is unlike the one that the model was fitted on: {why}."
             if not self.force:
                 raise InputError(f"{unlike} Check the selection and the units, or use --force.")

@@ -138,10 +138,11 @@ class Result:
         found, states = self.assignment, self.embedding.states
         lineage, centres = (found.lineage, found.centres) if found else (Lineage(), ())
         if self.applied:
-            settings = self.settings | {"versions": self.applied.settings.get("versions", {})}
+            settings = self.applied.settings | self.settings
             return replace(self.applied, settings=settings, lineage=lineage, centres=centres)
+        types = list(self.graph.type_names) if "types" in self.recipe.uses else []
         levels = levels_of(self.subject.measures, self.nodes)
-        settings = self.settings | {"versions": self.recipe.versions}
+        settings = self.settings | {"versions": self.recipe.versions, "types": types}
         return Model(settings, states, lineage, centres, self._probe(), levels)
 
     def _probe(self) -> Array | None:
