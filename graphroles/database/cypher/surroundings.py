@@ -15,15 +15,17 @@ EACH = "UNWIND $ids AS i MATCH (a) WHERE id(a) = i"
 def links(selection: Selection, legs: Mapping[str, tuple[Sequence[str], Sequence[str]]]) -> str:
     """A clause that gives a row for each link of the node `a`.
 
-    Its columns are the other node `n`, the `type`, whether it `leaves` `a`, and its `weight`.
+    Its columns are the other node `n`, the `type`, whether it `leaves` `a`, `weight` and `time`.
     It needs the selection's `via` as the parameter `$via`. `legs` gives, for each label of events,
     the types that count on the way in and on the way out (none: all).
     """
     other = f"n <> a AND {selected(selection.labels, selection.via)}"
     weight = f"toFloatOrNull(r.{quote(selection.weight)})" if selection.weight else "toFloat(null)"
+    time = f"r.{quote(selection.time)}" if selection.time else "null"
 
     def branch(match: str, kind: str, leaves: str) -> str:
-        return f"MATCH {match} RETURN n, {kind} AS type, {leaves} AS leaves, {weight} AS weight"
+        values = f"{weight} AS weight, {time} AS time"
+        return f"MATCH {match} RETURN n, {kind} AS type, {leaves} AS leaves, {values}"
 
     direct = f"(a)-[r{any_of(selection.types)}]-(n) WHERE {other}"
     branches = [branch(direct, "type(r)", "startNode(r) = a")]
@@ -52,3 +54,16 @@ def link_totals(links: str) -> str:
 
 def links_among(links: str) -> str:
     return f"{EACH} {links} WITH * WHERE leaves AND id(n) IN $ids RETURN DISTINCT i, id(n), type"
+
+
+def all_links(links: str, selection: Selection) -> str:
+    """A query for `read_neo4j`: each link of the nodes `$ids`, once."""
+    values = ["weight"] * bool(selection.weight) + ["time"] * bool(selection.time)
+    return f"""{EACH} {links} WITH * WHERE leaves OR NOT id(n) IN $ids
+        RETURN CASE WHEN leaves THEN a ELSE n END AS source,
+            CASE WHEN leaves THEN n ELSE a END AS target, {", ".join(["type", *values])}
+        UNION ALL {EACH} RETURN a AS source, null AS target,
+            {", ".join(f"null AS {name}" for name in ["type", *values])}"""
+
+
+QUIET = f"{EACH} AND COUNT {{ (a)--() }} <= $most RETURN collect(i)"

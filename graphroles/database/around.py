@@ -1,0 +1,46 @@
+"""Reads a few nodes with all their relationships, as a stored run's selection sees them today."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..compute.arrays import Array
+from ..graph.graph import Graph
+from .connection import Database
+from .cypher import surroundings
+from .edges import links_of
+from .keys import node_names
+from .leases import end_lease
+from .nodes import read_nodes
+from .read import read_neo4j
+from .record import StoredRun
+
+BUSIEST_PEER = 2000
+"""A node with more relationships would take most of the time, and move no percentile."""
+
+
+def read_around(
+    db: Database, record: StoredRun, node: int, peers: Sequence[int]
+) -> tuple[Graph, Array]:
+    """The graph of the links of `node` and its `peers`, and their places, the node's first."""
+    chosen, others = record.selection, [each for each in peers if each != node]
+    ids = [node, *db.read(surroundings.QUIET, ids=others, most=BUSIEST_PEER)[0][0]]
+    graph = read_neo4j(
+        db,
+        query=surroundings.all_links(links_of(db, chosen), chosen),
+        parameters={"ids": ids, "via": list(chosen.via)},
+        since=chosen.since,
+        until=chosen.until,
+        time_format=chosen.time_format,
+        directed=chosen.directed is not False,
+    )
+    end_lease(graph.origin.lease)
+    named = read_nodes(db, graph.origin.ids, (), record.keys)
+    if len(named.ids) == graph.node_count:  # else some have just been deleted
+        graph = replace(graph, ids=node_names(record.keys, named.key_of, named.values))
+    graph = replace(graph, named_labels=chosen.labels)
+    places = np.searchsorted(graph.origin.ids, ids).clip(max=graph.node_count - 1)
+    return graph, places[graph.origin.ids[places] == ids]
