@@ -16,20 +16,22 @@ from shapes import planted, rewired
 
 
 @pytest.mark.parametrize(
-    ("method", "noise", "target"),
+    ("method", "noise", "in_turn", "in_random_order"),
     [
-        ("signature", 0, 0.95),
-        ("signature", 0.05, 0.85),
-        ("struc2vec", 0, 0.95),
-        ("struc2vec", 0.05, 0.8),
+        ("signature", 0, 0.975, 0.97),
+        ("signature", 0.05, 0.855, 0.85),
+        ("struc2vec", 0, 0.975, 0.935),
+        ("struc2vec", 0.05, 0.83, 0.83),
     ],
 )
-def test_planted_roles_are_recovered(method, noise, target):
-    scores = []
-    for seed in range(5):
-        graph, truth = planted(noise=noise, seed=seed, mixed=False)
-        scores.append(normalized_mutual_info_score(truth, graphroles.embed(graph, method).roles))
-    assert np.mean(scores) >= target - 0.005
+def test_planted_roles_are_recovered(method, noise, in_turn, in_random_order):
+    for mixed, floor in (False, in_turn), (True, in_random_order):
+        graphs = (planted(noise=noise, seed=seed, mixed=mixed) for seed in range(5))
+        scores = [
+            normalized_mutual_info_score(truth, graphroles.embed(graph, method).roles)
+            for graph, truth in graphs
+        ]
+        assert np.mean(scores) >= floor
 
 
 @pytest.mark.parametrize("method", ["signature", "struc2vec"])
@@ -134,7 +136,7 @@ def test_a_node_that_moves_is_marked_and_a_new_kind_gets_a_new_number():
     assert (second.roles[9:230] == first.roles[9:230]).all() and (moved[9:230] == -1).all()
 
 
-@pytest.mark.parametrize(("method", "target"), [("signature", 0.95), ("struc2vec", 0.9)])
+@pytest.mark.parametrize(("method", "target"), [("signature", 0.983), ("struc2vec", 0.983)])
 def test_roles_survive_rewiring_epinions(data, method, target):
     graph = protocol.load("epinions")[0]
     changed, touched = rewired(graph, 0.01)

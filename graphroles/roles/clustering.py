@@ -74,14 +74,21 @@ class Hierarchy:
     levels: list[Array]
     variances: Array
     """Item `k - 1` is what remains around `k` clusters."""
+    rich: bool
+    """Whether the points hold more than a bare shape, and so differ in many more ways."""
 
     @classmethod
-    def of(cls, points: Points, fine_count: int, seed: int) -> Hierarchy:
+    def of(cls, points: Points, fine_count: int, seed: int, rich: bool) -> Hierarchy:
         fine = _k_means(points, fine_count, seed, max_iter=5)
         centres = points.means(fine)
         levels, losses = _ward(centres, points.weights @ fine)
         return cls(
-            points, seed, fine.argmax(axis=1), levels, points.variance_around(centres) + losses
+            points,
+            seed,
+            fine.argmax(axis=1),
+            levels,
+            points.variance_around(centres) + losses,
+            rich,
         )
 
     def best_count(self, most: int) -> int:
@@ -115,10 +122,12 @@ class Hierarchy:
 
         # Another role must explain more than the average one does on the way to the fine cut.
         gain = misfit(self.variances[0]) - misfit(self.variances[-1])
-        # The less even that cut explains, the more varied the nodes are, and the lower the bar.
-        explained = 1 - self.variances[-1] / (self.points.variance or 1)
+        # What even that cut leaves is noise in a bare shape, and else variety that lowers the bar.
+        explained = 1 - self.rich * self.variances[-1] / (self.points.variance or 1)
         price = min(ROLE_PRICE * float(gain * explained**2) / FINE_CLUSTERS, HIGHEST_PRICE)
-        return misfit(variances) + price * _burden(counts)
+        # Beyond a dozen or so, each further role is twice as hard to keep in mind.
+        burden = counts + np.maximum(counts - (16 if self.rich else 12), 0)
+        return misfit(variances) + price * burden
 
 
 def share_out(count: int, hierarchies: Sequence[Hierarchy]) -> list[int]:
@@ -130,12 +139,6 @@ def share_out(count: int, hierarchies: Sequence[Hierarchy]) -> list[int]:
     ]
     further = Counter(place for _, place in sorted(gains)[: max(count - len(hierarchies), 0)])
     return [1 + further[place] for place in range(len(hierarchies))]
-
-
-def _burden(count: Array | int) -> Array:
-    """Beyond sixteen, each further role is twice as hard to keep in mind."""
-    burden: Array = count + np.maximum(count - 16, 0)
-    return burden
 
 
 def _one_hot(labels: Array) -> Array:

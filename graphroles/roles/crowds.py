@@ -72,9 +72,9 @@ class Crowd:
         """A role is above all what a node itself does, so its counts and amounts stand out."""
         points, seed = self.points, self.subject.run.seed
         own = [not x.hops and x.topic in OWN_TOPICS for x in self.measured[0]]
-        if any(own) and not self.subject.communities:
+        if rich := any(own) and not self.subject.communities:
             points = points.stressing(self.measured[1][:, own], OWN_STRESS)
-        return Hierarchy.of(points, fine_count, seed)
+        return Hierarchy.of(points, fine_count, seed, rich)
 
     def earlier_centres(self) -> tuple[Array, Array]:
         """The means of the earlier roles in this embedding, and each group's one of them or -1."""

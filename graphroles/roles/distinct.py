@@ -63,7 +63,9 @@ def distinct_clusters(
         for group in _groups(centres, ranges.one_crowd)
         if len(group) >= FEWEST_PIECES and shares[group].sum() >= LEAST_SHARE
     ]
-    for group in crowds + _groups(centres, ranges.indistinct):
+    # The six measures of a bare shape are too few to call two clusters the same.
+    twins = _groups(centres, ranges.indistinct) if hierarchy.rich else []
+    for group in crowds + twins:
         joined[np.isin(joined, joined[group])] = joined[group].min()
     return labels if len(set(joined)) == len(centres) else hierarchy.refined(joined[labels])
 
