@@ -23,15 +23,18 @@ BUSIEST_PEER = 2000
 
 
 def read_around(
-    db: Database, record: StoredRun, node: int, peers: Sequence[int]
+    db: Database, record: StoredRun, nodes: Sequence[int], peers: Sequence[int]
 ) -> tuple[Graph, Array]:
-    """The graph of the links of `node` and its `peers`, and their places, the node's first."""
-    chosen, others = record.selection, [each for each in peers if each != node]
-    ids = [node, *db.read(surroundings.QUIET, ids=others, most=BUSIEST_PEER)[0][0]]
+    """The graph of the links of `nodes` and their `peers`, and their places, the nodes' first.
+
+    A very busy peer is in the graph without links of its own, and has no place among those.
+    """
+    chosen, others = record.selection, [each for each in peers if each not in nodes]
+    ids = [*nodes, *db.read(surroundings.QUIET, ids=others, most=BUSIEST_PEER)[0][0]]
     graph = read_neo4j(
         db,
         query=surroundings.all_links(links_of(db, chosen), chosen),
-        parameters={"ids": ids, "via": list(chosen.via)},
+        parameters={"ids": ids, "everyone": [*nodes, *others], "via": list(chosen.via)},
         since=chosen.since,
         until=chosen.until,
         time_format=chosen.time_format,

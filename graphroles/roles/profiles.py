@@ -14,6 +14,7 @@ from ..compute.arrays import Array
 from ..measuring.measure import Measures
 from ..measuring.traits import kind_flag
 from .communities import community_name
+from .flows import Flows
 from .links import link_shares
 from .naming import SHAPES, rule_in_words
 from .role import Condition, Role
@@ -33,12 +34,14 @@ def describe(subject: Subject, roles: Array, scores: Array, known: Sequence[Role
     order = np.argsort(place_of[subject.nodes] + scores.astype(float) / 2)  # from the centre out
     rows = np.split(order, sizes[numbers].cumsum()[:-1])
     members = [subject.nodes[own] for own in rows]
+    flows = Flows.of(graph, place_of, len(numbers))
     rules = {role.number: tuple(role.conditions) for role in known}
     earlier = [rules.get(number, ()) for number in numbers]
     explained = dict(
         _explained(subject, members, np.flatnonzero(place_of == len(numbers)), earlier)
     )
     namesakes = Counter(fields["name"] for fields in explained.values())
+    flows = Flows.of(graph, place_of, len(numbers))
     shares, profiles = link_shares(graph, place_of, len(numbers), subject.run.local), []
     for place, number in enumerate(numbers):
         partners = np.argsort(-shares[place], kind="stable")[: np.count_nonzero(shares[place])]
@@ -47,6 +50,7 @@ def describe(subject: Subject, roles: Array, scores: Array, known: Sequence[Role
             size=len(members[place]),
             typical=_typical(graph.ids, members[place], scores[rows[place]]),
             links={numbers[x]: tidy(shares[place, x]) for x in partners[:MOST_PARTNERS]},
+            flows=flows.leaving(place, numbers),
             **explained[place],
         )
         shared = namesakes[role.name] > 1

@@ -51,6 +51,8 @@ class Role:
     """`measures` in words."""
     description: str | None = None
     """If a user has named the role: its rule in words, which would else be its name."""
+    flows: dict[int, tuple[int, float | None]] = field(default_factory=dict)
+    """How many relationships lead to each role, and their total weight if they have any."""
 
     @property
     def rule(self) -> str:
@@ -68,5 +70,6 @@ class Role:
     def from_json(cls, stored: dict[str, Any]) -> Role:
         fields = {name: stored[name] for name in cls.__dataclass_fields__ if name in stored}
         fields["links"] = {int(number): share for number, share in stored["links"].items()}
+        fields["flows"] = {int(number): tuple(x) for number, x in stored.get("flows", {}).items()}
         fields["conditions"] = [Condition(*each) for each in stored.get("conditions", ())]
         return cls(**fields)

@@ -57,12 +57,13 @@ def links_among(links: str) -> str:
 
 
 def all_links(links: str, selection: Selection) -> str:
-    """A query for `read_neo4j`: each link of the nodes `$ids`, once."""
+    """A query for `read_neo4j`: each link of the nodes `$ids` once, and the nodes `$everyone`."""
     values = ["weight"] * bool(selection.weight) + ["time"] * bool(selection.time)
     return f"""{EACH} {links} WITH * WHERE leaves OR NOT id(n) IN $ids
         RETURN CASE WHEN leaves THEN a ELSE n END AS source,
             CASE WHEN leaves THEN n ELSE a END AS target, {", ".join(["type", *values])}
-        UNION ALL {EACH} RETURN a AS source, null AS target,
+        UNION ALL UNWIND $everyone AS i MATCH (a) WHERE id(a) = i
+        RETURN a AS source, null AS target,
             {", ".join(f"null AS {name}" for name in ["type", *values])}"""
 
 
