@@ -12,6 +12,7 @@ import numpy as np
 from ..compute.arrays import Array
 from ..errors import InputError
 from ..graph.times import Times, mixed_times, times_of_numbers, times_of_text
+from .values import require_readable
 
 CONVERT = "Correct it, or convert it in a --query."
 
@@ -98,6 +99,7 @@ class Chunk:
     def _require(self, values: Sequence[Any], allowed: set[Any], what: str, kind: str) -> set[Any]:
         """The types of the values, which must be among those allowed."""
         if not (kinds := set(map(type, values))) <= allowed:
+            require_readable(kinds, f"The {what}")
             odd = next(place for place, value in enumerate(values) if type(value) not in allowed)
             raise self.error(odd, f"the {what} {values[odd]!r:.60} is not {kind}. {CONVERT}")
         return kinds

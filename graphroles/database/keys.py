@@ -12,6 +12,7 @@ from ..errors import InputError
 from .connection import Database, DeniedError
 from .cypher import common
 from .selection import Key
+from .values import require_readable
 
 
 def parse_keys(texts: Sequence[str], labels: Sequence[str]) -> list[Key]:
@@ -56,8 +57,9 @@ def node_names(keys: Sequence[Key], key_of: Array, values: Array) -> Array:
     """Distinct ids for the graph: the keys' values, as `Label:value` where labels share some."""
     if not key_of.max() >= 0:
         return values
-    names = values
-    if values.dtype == object and not set(map(type, values)) <= {int, float, str}:
+    names, kinds = values, set(map(type, values)) if values.dtype == object else set()
+    require_readable(kinds, "A key")
+    if not kinds <= {int, float, str}:
         names = as_column(
             [each if type(each) in (int, float, str) else str(each) for each in values]
         )
@@ -85,6 +87,9 @@ def as_column(values: Sequence[Any]) -> Array:
 
 
 def _repeated(names: Array) -> Array:
+    """Also those that are printed alike, as 1 and "1" are."""
     import pandas as pd
 
+    if names.dtype == object and len(set(map(type, names))) > 1:
+        names = np.fromiter(map(str, names), object)
     return np.flatnonzero(pd.Index(names, dtype=names.dtype).duplicated())

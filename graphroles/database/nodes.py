@@ -18,6 +18,7 @@ from .connection import Database
 from .cypher import reading
 from .keys import as_column
 from .selection import Key
+from .values import require_readable
 
 SAMPLED_FOR_NAMES = 1000
 
@@ -100,7 +101,8 @@ def read_properties(
     def read(ids: Array) -> None:
         found, *lists = db.read(statement, ids=ids)[0]
         rows = nodes.rows(np.array(found, np.int64))
-        for column, values in zip(columns.values(), lists, strict=True):
+        for (name, column), values in zip(columns.items(), lists, strict=True):
+            require_readable(set(map(type, values)), f"The property {name!r}")
             column[rows] = np.fromiter(map(_pack, values) if packed else values, object, len(rows))
 
     list(in_batches(read, nodes.ids, tuning.NODES_PER_ATTRIBUTE_READ, "Reading properties"))
@@ -116,6 +118,8 @@ def property_names(db: Database, nodes: Nodes) -> tuple[str, ...]:
 
 def _pack(value: Any) -> Any:
     """A list of Python floats takes eight times the memory."""
+    if hasattr(value, "to_numpy"):  # a native VECTOR
+        return value.to_numpy().astype(np.float32)
     if type(value) is list and value and type(value[0]) in (float, int):
         with np.errstate(over="ignore"):
             return np.array(value, np.float32)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import DatabaseError, InputError, OptionError, suggest
 from . import tuning
 from .chunks import Chunk
-from .connection import Database, TooLargeError
+from .connection import NO_TIME_LIMIT, Database, TooLargeError
 from .cypher import querying
 from .cypher.querying import Query
 
@@ -87,7 +87,7 @@ def _returns_nodes(db: Database, query: Query) -> bool:
 
 def count_rows(db: Database, query: Query, with_nodes: bool) -> tuple[int, int]:
     """The number of rows, and of their distinct nodes if that is asked for."""
-    rows, nodes = db.read(querying.counts(query, with_nodes), **query.parameters)[0]
+    rows, nodes = db.scan(querying.counts(query, with_nodes), **query.parameters)[0]
     return rows, nodes
 
 
@@ -104,14 +104,14 @@ def read_query(db: Database, query: Query, count: int) -> list[Chunk]:
         batches = iter(lambda: result.fetch(tuning.NODES_PER_READ), [])
         return [chunk for rows in batches for chunk in _gathered(rows)]
 
-    return db.transact(stream)
+    return db.transact(stream, seconds=NO_TIME_LIMIT)
 
 
 def _in_parts(db: Database, query: Query, parts: int) -> list[Chunk] | None:
     """Each part runs the query anew. None if two runs differ, as they do under `rand()`."""
     chunks, digests = [], set()
     for part in range(parts):
-        records = db.read(querying.part(query), **query.parameters, **querying.which(part, parts))
+        records = db.scan(querying.part(query), **query.parameters, **querying.which(part, parts))
         digests.add(frozenset((record["type"], record["digest"]) for record in records))
         if len(digests) > 1:
             return None

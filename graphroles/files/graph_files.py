@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from ..errors import InputError, LimitError
+from ..graph.attributes import folded
 from . import ids
 from .columns import Column
 from .engine import Connection, engine, literal
@@ -209,9 +209,7 @@ def _check_kinds(table: Table, names: str, what: str) -> None:
         )
     spellings: dict[str, str] = {}
     for name in found:
-        if (
-            first := spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
-        ) != name:
+        if (first := spellings.setdefault(folded(name), name)) != name:
             table.reading.notes.append(
                 f"In {table}: the {what} {first!r} and {name!r} differ only in case or Unicode "
                 "form, and are kept apart. If they are one, spell them alike."

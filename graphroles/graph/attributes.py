@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from numbers import Number
 from typing import Any
 
@@ -54,6 +57,11 @@ def encode_attributes(
         *(_encode(name, ids, column, ENCODERS) for name, column in values.items()),
         *(_encode(name, ids, column, TEXT_ENCODERS) for name, column in texts.items()),
     )
+
+
+def folded(text: str) -> str:
+    """The same for texts that differ only in case, Unicode form or the spaces around them."""
+    return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
 def _encode(
@@ -152,6 +160,15 @@ def _booleans(name: str, ids: Array, column: Array) -> Encoded:
 def _tags(name: str, ids: Array, column: Array) -> Encoded:
     from sklearn.preprocessing import MultiLabelBinarizer
 
+    counts = Counter(chain.from_iterable(column))
+    # Of the spellings that differ only in case or Unicode form, the commonest stands for all.
+    usual: dict[str, str] = {}
+    spelling = {
+        value: usual.setdefault(folded(value), value)
+        for value in sorted(counts, key=lambda value: (-counts[value], value))
+    }
+    if len(usual) < len(counts):
+        column = np.fromiter(({spelling[value] for value in values} for values in column), object)
     binariser = MultiLabelBinarizer(sparse_output=True)
     rows = sparse.csr_array(binariser.fit_transform(column), dtype=np.float32)
     return rows.sorted_indices(), tuple(f"{name} = {value}" for value in binariser.classes_)

@@ -51,7 +51,7 @@ class Window:
         inside: Array = ~((times.values < first) | (times.values >= last))
         if len(inside) and not (inside & ~np.isnan(times.values)).any():
             span = np.nanmin(times.values), np.nanmax(times.values)
-            start, end = (_shown(EPOCH + timedelta(seconds=x) if times.dated else x) for x in span)
+            start, end = (_moment(x) if times.dated else _shown(x) for x in span)
             raise InputError(
                 f"No relationship lies in the window ({self}): their times run from {start} to "
                 f"{end}. Change --since or --until."
@@ -129,5 +129,9 @@ def _per_second(option: str, numbers: Array) -> float:
 
 def _shown(bound: datetime | float) -> str:
     if isinstance(bound, datetime):
-        return f"{bound:%Y-%m-%d %H:%M:%S}".removesuffix(" 00:00:00")
+        return _moment(bound.timestamp())
     return f"{bound:.15g}"
+
+
+def _moment(seconds: float) -> str:
+    return str(np.datetime64(int(seconds), "s")).replace("T", " ").removesuffix(" 00:00:00")

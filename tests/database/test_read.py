@@ -4,7 +4,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from graphroles import DatabaseError, Graph, InputError, OptionError, read_neo4j
-from graphroles.database import tuning
+from graphroles.database import nodes, tuning
 from graphroles.properties import quote
 
 BANK = """
@@ -126,6 +126,33 @@ def test_bad_weights_are_refused(newest_db, weight, message):
     newest_db.write("CREATE (:N)-[:T {w: $weight}]->(:N)", weight=weight)
     with pytest.raises(InputError, match=message):
         read_neo4j(newest_db, weight="w")
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"attributes": "far"}, "after the year 9999"),
+        ({"key": "far"}, "after the year 9999"),
+        ({"weight": "far"}, "after the year 9999"),
+        ({"time": "far", "until": "1d"}, "times run from 20000-01-01"),
+        ({"attributes": "span"}, "is a Duration"),
+        ({"key": "mixed"}, "mixed is not unique"),
+    ],
+)
+def test_odd_values_get_one_line(newest_db, choices, message):
+    far = "far: date('+20000-01-01')"
+    newest_db.write(
+        f"CREATE ({{{far}, span: duration('P1D'), mixed: 1}})-[:T {{{far}}}]->"
+        "({far: date(), mixed: '1'})"
+    )
+    with pytest.raises(InputError, match=message):
+        read_neo4j(newest_db, **choices)
+
+
+def test_a_native_vector_is_packed_as_a_list_is(newest_db):
+    """Community's store can't hold one, but its Cypher can return one."""
+    native, listed = newest_db.read("RETURN vector([1, 2], 2, INTEGER8), [1, 2]")[0]
+    assert nodes._pack(native).tolist() == nodes._pack(listed).tolist() == [1, 2]
 
 
 def test_attributes_and_raw_properties(db):

@@ -231,6 +231,13 @@ def test_an_untidy_node_file(save):
     }
 
 
+def test_a_category_is_one_whatever_its_case_or_unicode_form(save):
+    nodes = save("id,city\na,ZÜRICH\nb,Zürich\nc,Zu\u0308rich\nd,Bern\ne,Zürich\n", "nodes.csv")
+    (city,) = read(save("source,target\na,b\n"), nodes, attributes="city").attributes
+    assert city.columns == ("city = Bern", "city = Zürich")
+    assert city.matrix.toarray()[:, 1].tolist() == [1, 1, 1, 0, 1]
+
+
 def test_types_that_differ_only_in_case_get_a_note(save):
     graph = read(save("source,target,type\na,b,PAID\nb,c,Paid\n"))
     assert "'PAID' and 'Paid' differ only in case" in graph.notes[-1]
