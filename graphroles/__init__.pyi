@@ -16,6 +16,7 @@ from .database.connection import Database as Database
 from .database.drop import drop as drop
 from .database.members import members as members
 from .database.read import read_neo4j as read_neo4j
+from .database.rename import rename as rename
 from .database.similar import similar as similar
 from .database.stored import stored_run as stored_run
 from .errors import AccessError as AccessError
@@ -27,7 +28,10 @@ from .errors import OptionError as OptionError
 from .errors import OutageError as OutageError
 from .errors import PluginError as PluginError
 from .errors import RefusedWriteError as RefusedWriteError
+from .evaluation import Comparison as Comparison
+from .evaluation import Evaluation as Evaluation
 from .evaluation import evaluate as evaluate
+from .files.id_list import read_id_list as read_id_list
 from .files.read import read_files as read_files
 from .files.read import read_frames as read_frames
 from .graph.attributes import Attribute as Attribute
@@ -40,6 +44,8 @@ from .jobs.load import load_files as load_files
 from .jobs.predict import Predicted as Predicted
 from .jobs.predict import PredictJob as PredictJob
 from .jobs.report import write_report as write_report
+from .jobs.rerun import rerun as rerun
+from .jobs.rerun import stored_job as stored_job
 from .jobs.source import Source as Source
 from .jobs.write import write_file as write_file
 from .jobs.write import write_neo4j as write_neo4j

@@ -1,10 +1,10 @@
 """Small graphs for the tests that need Neo4j, and ways to look at what was written."""
 
+import math
 import time
 from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
-import numpy as np
 from neo4j.exceptions import DriverError, Neo4jError
 
 from graphroles import embed, read_neo4j, write_neo4j
@@ -43,13 +43,13 @@ def stored(db, key="id"):
     return dict(map(tuple, rows))
 
 
-def assert_written(db, result, prefix="p", but=()):
+def assert_written(db, result, prefix="p", but=(), within=0):
     """Each node holds its own row of the result, whether a key or an element id names it."""
     rows = db.read("MATCH (n) RETURN elementId(n), n.id, properties(n)")
     nodes = {name: values for *names, values in rows for name in names}
     for row, name in enumerate(result.ids.tolist()):
         if name not in but:
-            assert np.array_equal(nodes[name][f"{prefix}_embedding"], result.vectors[row])
+            assert math.dist(nodes[name][f"{prefix}_embedding"], result.vectors[row]) <= within
             assert nodes[name][f"{prefix}_role"] == result.roles[row]
 
 

@@ -43,9 +43,15 @@ def save_rows(columns: Mapping[str, Sequence[object]], output: str | None) -> No
 
 
 def list_nodes(
-    nodes: Sequence[StoredNode], own: Mapping[str, Sequence[object]], output: str | None
+    nodes: Sequence[StoredNode],
+    own: Mapping[str, Sequence[object]],
+    output: str | None,
+    last: Mapping[str, Sequence[object]] | None = None,
 ) -> None:
-    """`own` are the command's columns. The terminal gets those with values, and fewer of links."""
+    """`own` and `last` are the command's columns, of numbers and of text.
+
+    The terminal gets the columns that have values, and fewer of links.
+    """
     kinds = Counter(name for node in nodes for name in node.links)
     links = {name: [node.links.get(name, 0) for node in nodes] for name in sorted(kinds)}
     columns: dict[str, Sequence[object]] = {
@@ -55,6 +61,7 @@ def list_nodes(
         **links,
         "role": [node.role for node in nodes],
         "role name": [node.role_name for node in nodes],
+        **(last or {}),
     }
     hidden = {name for name, cells in columns.items() if all(cell is None for cell in cells)}
     hidden |= {name for name, _ in kinds.most_common()[MOST_LINK_COLUMNS:]}

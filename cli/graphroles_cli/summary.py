@@ -7,7 +7,9 @@ from typing import Any
 import graphroles
 
 from .terminal import remark, say, say_counts, table
-from .writing import say_written
+from .writing import say_who, say_written
+
+MOVERS_NAMED = 10
 
 
 def say_read(graph: graphroles.Graph) -> dict[str, Any]:
@@ -38,14 +40,16 @@ def remark_unnamed(graph: graphroles.Graph, nodes: graphroles.Array) -> bool:
 def summarise(embedded: graphroles.Embedded) -> dict[str, Any]:
     """Print the summary, and return it for `--json`."""
     result, written = embedded.result, embedded.written
-    moved = int((result.assignment.previous_roles >= 0).sum()) if result.assignment else 0
+    movers = result.ids[embedded.moves.rows] if embedded.moves else result.ids[:0]
+    moved, largest = len(movers), movers[:MOVERS_NAMED].tolist()
     for note in result.notes:
         remark(f"Note: {note}")
     shown = 1 if remark_unnamed(result.graph, result.nodes) else 3
     read = say_read(result.graph)
     groups = f", {len(result.profiles)} {result.settings['finds']}" if result.assignment else ""
     changed = f"; {moved:,} nodes changed role" if moved else ""
-    say(f"{result.method}: {result.dimensions} dimensions{groups}{changed}.")
+    space = " in the stored space" if embedded.kept_space else ""
+    say(f"{result.method}: {result.dimensions} dimensions{space}{groups}{changed}.")
     if result.assignment:
         say()
         rows = (
@@ -54,9 +58,11 @@ def summarise(embedded: graphroles.Embedded) -> dict[str, Any]:
         )
         table(["role", "nodes", "name", "typical"], rows, right=["role", "nodes"])
         say()
+    say_who("Moved to another role, the furthest first", moved, largest)
     kept = say_written(written, embedded.files, result.seconds)
     if written:
         say()
         say(f"Try: {embedded.example_query}")
     roles = [role.to_json() for role in result.profiles]
-    return read | result.settings | kept | {"roles": roles, "moved": moved, "notes": result.notes}
+    night = {"moved": moved, "moved_nodes": largest, "kept_space": embedded.kept_space}
+    return read | result.settings | kept | night | {"roles": roles, "notes": result.notes}

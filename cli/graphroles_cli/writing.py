@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,20 +10,27 @@ import click
 
 from .terminal import say, say_counts
 
-OPTIONS = [
-    click.option("--overwrite", is_flag=True, help="Replace what is in the way, and start anew."),
-    click.option("--force", is_flag=True, help="Go on although the graph has changed a lot."),
-    click.option(
-        "--no-write", "write", flag_value=False, default=True, help="Leave the database as it is."
-    ),
-    click.option("--dry-run", is_flag=True, help="Only count, and estimate the memory."),
-]
+NAMED = 5
+
+force_option = click.option(
+    "--force", is_flag=True, help="Go on although the graph has changed a lot."
+)
+no_write_option = click.option(
+    "--no-write", "write", flag_value=False, default=True, help="Leave the database as it is."
+)
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="Only count, and estimate the memory."
+)
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace what is in the way, and start anew."
+)
+refit_option = click.option(
+    "--refit", is_flag=True, help="Fit a new vector space, in place of the prefix's."
+)
 
 
 def writing_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(OPTIONS):
-        command = option(command)
-    return command
+    return overwrite_option(force_option(no_write_option(dry_run_option(command))))
 
 
 def say_estimate(estimate: Any) -> dict[str, Any]:
@@ -35,10 +42,21 @@ def say_estimate(estimate: Any) -> dict[str, Any]:
     return asdict(estimate)
 
 
+def say_who(heading: str, count: int, names: Sequence[object]) -> None:
+    """A line with a number of nodes and the first few of them, if there are any."""
+    if count:
+        shown = [*map(str, names[:NAMED]), *["..."] * (count > len(names[:NAMED]))]
+        who = f" ({', '.join(shown)})" if names else ""
+        say(f"{heading}: {count:,} {'node' if count == 1 else 'nodes'}{who}.")
+
+
 def say_written(written: Any, files: list[str], seconds: Mapping[str, float]) -> dict[str, Any]:
     """Print where the results went, and return that for `--json`."""
     if written:
-        say(f"Wrote {written.prefix}_* to {written.written:,} nodes.")
+        say_who("New since the last run", written.new, written.new_nodes)
+        say_who("Gone since the last run", written.gone, written.gone_nodes)
+        rest = f"; {written.unchanged:,} were up to date" if written.unchanged else ""
+        say(f"Wrote {written.prefix}_* to {written.written:,} nodes{rest}.")
         skipped = {
             "vanished since the read": written.vanished,
             "left the selection": written.cleared,

@@ -34,6 +34,8 @@ class Columns:
     """Where blocks of rows are best computed and written."""
     vectors: Any = None
     width: int = 0
+    twins: Array | None = None
+    """For each row, how many have its very vector."""
 
     @property
     def names(self) -> list[str]:

@@ -1,15 +1,21 @@
 """Work on many nodes, in transactions that the server has the memory and the patience for."""
 
+import logging
+import time
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
 
 from ..compute.arrays import Array
 from ..compute.run import Run
 from . import tuning
-from .connection import Database, can_shrink
-from .failures import TooLargeError
+from .connection import can_shrink
+from .failures import LockedError, TooLargeError
 
 T = TypeVar("T")
+LOGGER = logging.getLogger("graphroles")
 
 
 def shrinking(work: Callable[[Array], T], rows: Array) -> list[T]:
@@ -33,11 +39,52 @@ def in_batches(work: Callable[[Array], T], rows: Array, size: int, label: str = 
         yield from results
 
 
-def in_parts(db: Database, scan: str, **parameters: Any) -> list[Any]:
-    """The rows of a scan that takes one of `$parts` parts. A server gives a statement one core."""
+def patiently(
+    write: Callable[[Array], T],
+    rows: Array,
+    size: int | None = None,
+    run: Run | None = None,
+    label: str = "",
+) -> Iterator[tuple[Array, T]]:
+    """Parts of `rows` with the results of `write`, in no fixed order.
 
-    def read(part: slice) -> list[Any]:
-        return db.read(scan, parts=tuning.READERS, part=part.start, **parameters)
+    A batch that meets a lock gives its own up, and is tried again in pieces after the others. So
+    in the end only the locked nodes wait, each alone. No thread waits for longer than one attempt,
+    which lets Ctrl-C through.
+    """
+    size, run = size or tuning.NODES_PER_WRITE, run or Run()
+    run = replace(run, threads=min(run.threads, tuning.WRITERS))
+    batches = [rows[start : start + size] for start in range(0, len(rows), size)]
+    progress, told = time.monotonic(), False
+    while batches:
+        blocked = []
+        for outcomes in run.map(_attempt, len(batches), write, batches, size=1, label=label):
+            for part, results in outcomes:
+                if results:
+                    progress = time.monotonic()
+                    yield part, results[0]
+                    continue
+                blocked += np.array_split(part, min(len(part), tuning.PIECES))
+                if time.monotonic() - progress > tuning.LOCK_SECONDS:
+                    raise LockedError(
+                        f"Another transaction has kept nodes locked for {tuning.LOCK_SECONDS:.0f} "
+                        "seconds. Find it with SHOW TRANSACTIONS, and run again when it has ended."
+                    )
+                if not told:
+                    LOGGER.warning("Waiting for another transaction's lock on a selected node.")
+                told = True
+        batches, label = blocked, "Waiting for a lock"
 
-    parts = Run(threads=tuning.READERS).map(read, tuning.READERS, size=1)
-    return [row for rows in parts for row in rows]
+
+def _attempt(
+    block: slice, write: Callable[[Array], T], batches: list[Array]
+) -> list[tuple[Array, list[T]]]:
+    """Each part of a batch with its one result, or with none if it met a lock."""
+
+    def attempt(part: Array) -> tuple[Array, list[T]]:
+        try:
+            return part, [write(part)]
+        except LockedError:
+            return part, []
+
+    return shrinking(attempt, batches[block.start])

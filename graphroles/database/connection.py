@@ -218,6 +218,8 @@ class Database:
             return tuning.RETRY_SECONDS if self._is_going_down() else 0
         if failures.is_full_pool(error):
             return 0 if can_shrink.get() else tuning.FULL_POOL_SECONDS
+        if "TransactionTimedOut" in failures.code_of(error):
+            return 0 if can_shrink.get() else tuning.SLOW_START_SECONDS
         return tuning.RETRY_SECONDS if failures.may_pass(error, self.routed) else 0
 
     def _is_going_down(self) -> bool:

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
-import numpy as np
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from ..compute.arrays import Array
 from ..errors import OptionError, suggest
 from ..properties import PREDICTION, ROLES, VECTORS, Properties
-from . import tuning
-from .batches import in_batches
+from ..roles.lineage import Lineage
+from .batches import patiently
 from .bookkeeping import Claim, load_record, stored_prefixes
 from .connection import Database
 from .cypher import writing
-from .indexes import drop_indexes, vector_indexes
+from .indexes import IndexPlan, drop_indexes, vector_indexes
+from .preflight import check_indexes, check_properties
 from .record import StoredRun, new_run_id
-from .stored import count_other_runs
+from .roster import search_stamped, stored_roster, union
 
 if TYPE_CHECKING:
     from neo4j import Driver
+
+NAMED = 10
+"""How many of the nodes that are new, or gone, a summary names."""
 
 
 @dataclass(frozen=True)
@@ -32,19 +34,40 @@ class Dropped:
 
 def drop(driver: Driver | Database, prefix: str) -> Dropped:
     """Remove the properties that runs wrote under a prefix, their indexes and their record."""
-    db, names, run = Database.of(driver), Properties.of(prefix), new_run_id()
+    db, names, owner = Database.of(driver), Properties.of(prefix), new_run_id()
     db.identify()
-    known = stored_prefixes(db)
-    if prefix not in known and not count_other_runs(db, prefix):
+    known, earlier = stored_prefixes(db), load_record(db, prefix, damaged_is_absent=True)
+    ids = _ids_to_clear(db, prefix, earlier)
+    if prefix not in known and not len(ids):
         raise OptionError(f"The database holds no prefix {prefix!r}. {suggest(prefix, known)}")
-    earlier = load_record(db, prefix, damaged_is_absent=True)
-    ours, columns = (earlier.indexes, earlier.columns) if earlier else ([], {})
-    indexes = [index.name for index in vector_indexes(db, names) if index.name in ours]
-    claim = Claim.take(db, StoredRun(prefix, run, columns=columns, indexes=indexes), earlier)
+    record = earlier or StoredRun(prefix, owner, latest=owner)
+    existing = vector_indexes(db, names) if record.indexes else []
+    indexes = [index.name for index in existing if index.name in record.indexes]
+    check_indexes(db, names, IndexPlan(indexes, {}, [], []))
+    check_properties(db, prefix, [], ids[:1])
+    # What a later `drop` needs to finish this one stays, and nothing that a run would continue.
+    forgotten: dict[str, Any] = {
+        "settings": {},
+        "lineage": Lineage(),
+        "settled": "",
+        "attempts": [],
+    }
+    record = replace(record, owner=owner, finished=False, indexes_owed=[], **forgotten)
+    claim = Claim.take(db, record, earlier)
     drop_indexes(db, indexes)
-    nodes = remove_other_runs(claim, columns)
-    db.write(writing.DELETE_RECORD, prefix=prefix, run=run)
+    nodes, _ = remove_values(claim, ids, record)
+    claim.save(replace(record, attachments={}))
+    db.write(writing.DELETE_RECORD, prefix=prefix, owner=owner)
     return Dropped(prefix, nodes, indexes)
+
+
+def _ids_to_clear(db: Database, prefix: str, record: StoredRun | None) -> Array:
+    """Those of the roster, and of any copies that were made of them within the selection."""
+    if record is None or (roster := stored_roster(db, record)) is None:
+        return search_stamped(db, prefix)
+    if record.selection.query:
+        return roster
+    return union(roster, search_stamped(db, prefix, record.labels))
 
 
 def known_columns(columns: dict[str, list[str]]) -> list[str]:
@@ -52,17 +75,13 @@ def known_columns(columns: dict[str, list[str]]) -> list[str]:
     return sorted({*VECTORS, *ROLES, *PREDICTION}.union(*columns.values()))
 
 
-def remove_other_runs(claim: Claim, columns: dict[str, list[str]]) -> int:
-    """Clear what other runs of the prefix wrote, by their `columns`, and count the nodes."""
-    find = writing.stale_ids(claim.prefix)
-    clear, removed = writing.remove_stale(claim.prefix, known_columns(columns)), 0
+def remove_values(claim: Claim, ids: Array, record: StoredRun) -> tuple[int, list[Any]]:
+    """Clear what runs of the prefix wrote on these nodes. Returns their number, and some names."""
+    statement = writing.remove_values(claim.prefix, known_columns(record.columns), record.keys)
+    given = {"columns": record.columns, "named": NAMED}
 
-    def remove(ids: Array) -> int:
-        parameters = {"ids": ids, "run": claim.run, "columns": columns}
-        return int(claim.write(lambda tx: tx.run(clear, parameters).value()[0]))
+    def remove(some: Array) -> Any:
+        return claim.write(lambda tx: tx.run(statement, given, ids=some).single(strict=True))
 
-    while True:
-        ids = np.sort(claim.db.read(find, run=claim.run, limit=tuning.IDS_PER_SCAN)[0][0])
-        removed += sum(in_batches(remove, ids, tuning.NODES_PER_REMOVAL, "Removing old values"))
-        if len(ids) < tuning.IDS_PER_SCAN:
-            return removed
+    done = [found for _, found in patiently(remove, ids, label="Removing old values")]
+    return sum(count for count, _ in done), [x for _, names in done for x in names][:NAMED]

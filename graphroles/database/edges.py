@@ -32,7 +32,7 @@ def count_relationships(
     """
 
     def count(sources: Sequence[str], kinds: Sequence[str], targets: Sequence[str]) -> int:
-        return int(db.read(reading.relationship_count(sources, kinds, targets))[0][0])
+        return int(db.scan(reading.relationship_count(sources, kinds, targets))[0][0])
 
     each_type = [[name] for name in types] or [[]]
 
@@ -57,7 +57,7 @@ def links_of(db: Database, selection: Selection) -> str:
     def present(sources: Sequence[str], targets: Sequence[str]) -> list[str]:
         counts = (reading.relationship_count(sources, [name], targets) for name in selection.types)
         return [
-            name for name, each in zip(selection.types, counts, strict=True) if db.read(each)[0][0]
+            name for name, each in zip(selection.types, counts, strict=True) if db.scan(each)[0][0]
         ]
 
     legs = {label: (present([], [label]), present([label], [])) for label in selection.via}

@@ -30,7 +30,10 @@ from .bookkeeping import load_record
 from .connection import Database
 from .cypher import asking, surroundings
 from .edges import links_of
+from .finding import rows_among
+from .members import ranked_members
 from .record import StoredRun
+from .roster import written_ids
 from .stored import stored_run
 
 if TYPE_CHECKING:
@@ -80,12 +83,12 @@ class _Source:
         rates = np.zeros(self.record.next_number)
         rates[[role.number for role in profiles]] = quotas(sizes, MAP_POINTS) / sizes
         typical = [name for role in profiles for name in _spellings(role.typical[0])]
-        query = asking.sample(self.record.labels, self.names, self.record.keys)
-        return [node for (node,) in self.read(query, rates=rates, typical=typical)]
+        query, ids = asking.sample(self.names, self.record.keys), written_ids(self.db, self.record)
+        rows = rows_among(self.db, query, ids, run=self.record.run, rates=rates, typical=typical)
+        return [node for (node,) in rows]
 
     def outliers(self) -> list[int]:
-        query = asking.ranked_members(self.record.labels, self.names, outliers=True)
-        return [node for (node,) in self.read(query, count=OUTLIERS, role=None, changed=False)]
+        return ranked_members(self.db, self.record, OUTLIERS, outliers=True)[1]
 
     def vectors(self, nodes: Sequence[int]) -> dict[int, list[float]]:
         """Of the nodes that still have a whole one."""
@@ -117,11 +120,11 @@ def read_excerpt(driver: Driver | Database, prefix: str | None = None) -> Conten
             for number, centre in centres.items()
             if centre is not None
         }
-    if (now := load_record(db, record.prefix)) is None or now.run != record.run:
+    if (now := load_record(db, record.prefix)) is None or now.owner != record.owner:
         raise DatabaseError(f"The prefix {record.prefix!r} changed meanwhile. Try again.")
     return Contents(
         prefix=record.prefix,
-        run=record.run,
+        run=record.latest,
         settings=record.settings,
         labels=record.labels,
         profiles=record.profiles,

@@ -12,6 +12,7 @@ ENDED_CODES = ("Terminated", "LockClientStopped")
 """The same whether an administrator ended the transaction, or the server as it shut down."""
 FOLLOWER_CODES = ("NotALeader", "ForbiddenOnReadOnlyDatabase")
 DENIED_CODES = ("Forbidden", "ReadOnly", "NotALeader", "AccessMode")
+GRANTS = "The manual's page on production lists the privileges."
 
 
 class LoginError(AccessError):

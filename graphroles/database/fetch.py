@@ -47,9 +47,9 @@ def _by_pattern(
 ) -> Fetched:
     labels, via = selection.labels, selection.via
     with track("Counting"):
-        count, low, high = db.read(reading.node_extent(labels, via))[0]
+        count, low, high = db.scan(reading.node_extent(labels, via))[0]
         extents = {
-            label: db.read(reading.node_extent([label], via[:place]))[0]
+            label: db.scan(reading.node_extent([label], via[:place]))[0]
             for place, label in enumerate(via)
         }
         relationships = count_relationships(db, labels, selection.types, via)
@@ -189,7 +189,7 @@ def _require_attributes(db: Database, selection: Selection) -> None:
     """For a selection without relationships."""
     if selection.attributes + selection.text:
         return
-    if selection.labels and (between := db.read(reading.commonest_between(selection.labels))):
+    if selection.labels and (between := db.scan(reading.commonest_between(selection.labels))):
         raise InputError(via_hint(between[0][0]))
     raise InputError(
         "No selected relationship joins two selected nodes. Select the labels at both ends, "

@@ -2,32 +2,42 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..compute.progress import track
-from ..errors import DatabaseError
+from ..errors import DatabaseError, RefusedWriteError
 from ..properties import Properties
 from .connection import Database
 from .cypher import asking
+from .failures import GRANTS, DeniedError
 
 POLL_SECONDS = 0.2
+CROWD = 8
+"""This many equal vectors begin to fill each other's links in an index, and trap searches."""
+NUDGE = 1e-4
 
 
 class VectorIndex(NamedTuple):
     name: str
-    label: str
+    labels: list[str]
     width: int | None
     similarity: str
     state: str
 
-    def fits(self, width: int) -> bool:
-        return self.width in (None, width)
+    def fits(self, width: int | None) -> bool:
+        return width is None or self.width in (None, width)
 
 
 def vector_indexes(db: Database, names: Properties) -> list[VectorIndex]:
     return [VectorIndex(*row) for row in db.read(asking.VECTOR_INDEXES, property=names.embedding)]
+
+
+def nudge_size(width: int, tolerance: float) -> float:
+    """By how much each value of a crowd's vectors is moved at most, to tell them apart."""
+    return min(NUDGE, tolerance / 2 / math.sqrt(max(width, 1)))
 
 
 class IndexPlan(NamedTuple):
@@ -39,28 +49,44 @@ class IndexPlan(NamedTuple):
     kept: list[str]
     ours: list[str]
 
+    @property
+    def any(self) -> bool:
+        """Whether there will be an index, of ours or of the user's."""
+        return bool(self.kept or self.missing)
+
     @classmethod
     def of(
-        cls, db: Database, names: Properties, width: int, labels: Sequence[str], ours: Sequence[str]
+        cls,
+        db: Database,
+        names: Properties,
+        width: int | None,
+        labels: Sequence[str],
+        ours: Sequence[str],
     ) -> IndexPlan:
         """`labels` want an index, and so does any label that has one of `ours`."""
-        existing = vector_indexes(db, names)
-        if not width:  # no vectors are written
+        try:
+            existing = vector_indexes(db, names)
+        except DeniedError as error:
+            if labels or ours:
+                raise DeniedError(f"Can't see the prefix's indexes. {error} {GRANTS}") from None
+            existing = []
+        if width == 0:  # no vectors are written
             return cls([each.name for each in existing if each.name in ours], {}, [], [])
         misfits = [index for index in existing if not index.fits(width)]
         for index in misfits:
             if index.name not in ours:
-                raise DatabaseError(
+                raise RefusedWriteError(
                     f"The vector index {index.name!r} on {names.embedding} has {index.width} "
                     f"dimensions, not {width}, and isn't ours to replace. Drop it, or use "
                     f"--dimensions {index.width} or another --prefix."
                 )
-        kept = {index.label: index.name for index in existing if index.fits(width)}
-        wanted = sorted({*labels, *(index.label for index in misfits)} - set(kept))
+        kept = {x: index.name for index in existing if index.fits(width) for x in index.labels}
+        wanted = sorted({*labels, *(x for index in misfits for x in index.labels)} - set(kept))
         missing = {label: f"{names.embedding}_{label}" for label in wanted}
-        still_ours = [name for name in kept.values() if name in ours]
+        fitting = [index.name for index in existing if index.fits(width)]
+        still_ours = [name for name in fitting if name in ours]
         obsolete = [index.name for index in misfits]
-        return cls(obsolete, missing, list(kept.values()), [*still_ours, *missing.values()])
+        return cls(obsolete, missing, fitting, [*still_ours, *missing.values()])
 
 
 def drop_indexes(db: Database, indexes: Sequence[str]) -> None:
@@ -85,5 +111,5 @@ def create_indexes(db: Database, names: Properties, width: int, wanted: dict[str
 
 
 def _states(db: Database, names: Properties, wanted: dict[str, str]) -> dict[str, str]:
-    found = {index.label: index.state for index in vector_indexes(db, names)}
+    found = {label: index.state for index in vector_indexes(db, names) for label in index.labels}
     return {name: found.get(label, "taken for something else") for label, name in wanted.items()}

@@ -58,7 +58,7 @@ def candidate_ids(
         return np.arange(low, high + 1)
     parts = ceil(count / tuning.IDS_PER_SCAN) | 1  # odd, as ids often advance in even steps
     statement = reading.node_ids(labels, via)
-    found = [db.read(statement, parts=parts, part=part) for part in range(parts)]
+    found = [db.scan(statement, parts=parts, part=part) for part in range(parts)]
     return np.unique(np.concatenate([np.array(rows[0][0], np.int64) for rows in found]))
 
 

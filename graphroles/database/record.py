@@ -8,9 +8,9 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..errors import DatabaseError
+from ..errors import DatabaseError, InputError, OptionError
 from ..properties import ROLES, RUN_STAMP, VECTORS
 from ..roles.lineage import Lineage
 from ..roles.role import Role
@@ -20,6 +20,8 @@ FORMAT = 2
 PLAIN = (
     "prefix",
     "run",
+    "latest",
+    "owner",
     "finished",
     "settled",
     "attempts",
@@ -28,7 +30,18 @@ PLAIN = (
     "labels",
     "given_keys",
     "indexes",
+    "indexes_owed",
+    "indexed",
+    "store",
+    "space",
+    "tolerance",
 )
+
+
+class Attachment(NamedTuple):
+    pages: list[str]
+    """The properties of the bookkeeping node that hold it."""
+    digest: str
 
 
 class DamagedRecordError(DatabaseError):
@@ -41,17 +54,27 @@ class StoredRun:
 
     prefix: str
     run: str
-    """The latest run to begin writing."""
+    """The value of `<prefix>_run`: the latest run that began to write every node."""
+    latest: str = ""
+    """The latest run, which may have written only what had changed."""
+    owner: str = ""
+    """Whoever may write now: that run, or a later `rename` or `drop`."""
     finished: bool = False
     settled: str = ""
-    """The latest run to finish, if any."""
+    """The `run` when one last finished, if any did."""
     attempts: list[str] = field(default_factory=list)
-    """The unfinished runs since, each of which started from its roles."""
+    """The `run` of each unfinished one since. On its nodes, a previous role is the settled one."""
     columns: dict[str, list[str]] = field(default_factory=dict)
     """What each run wrote, for the runs whose values may be on nodes."""
     selection: Selection = field(default_factory=Selection)
     settings: dict[str, Any] = field(default_factory=dict)
     """Those of the result or the prediction. Empty while the prefix is being dropped."""
+    asked: dict[str, Any] = field(default_factory=dict)
+    """What a rerun must ask for again, and `settings` don't tell: `dimensions` and `model`."""
+    space: str = ""
+    """Identifies the vector space."""
+    tolerance: float = 0.0
+    """How far a stored vector may be from the latest run's."""
     lineage: Lineage = field(default_factory=Lineage)
     node_count: int = 0
     edge_count: int = 0
@@ -62,6 +85,25 @@ class StoredRun:
     """The `key` that `read_neo4j` was given."""
     indexes: list[str] = field(default_factory=list)
     """The vector indexes that we created."""
+    indexes_owed: list[str] = field(default_factory=list)
+    """The labels whose index is still to be created."""
+    indexed: bool = False
+    """Whether equal vectors were nudged apart, as an index needs them."""
+    store: str = ""
+    """The id of the database, outside which the ids in attachments mean nothing."""
+    attachments: dict[str, Attachment] = field(default_factory=dict)
+
+    @property
+    def pages(self) -> set[str]:
+        return {page for attachment in self.attachments.values() for page in attachment.pages}
+
+    def role(self, number: int) -> Role:
+        if not (roles := {role.number: role for role in self.profiles}):
+            raise InputError(f"The run {self.prefix!r} has no roles. Embed with --roles auto.")
+        if isinstance(number, bool) or number not in roles:
+            known = ", ".join(map(str, roles))
+            raise OptionError(f"{self.prefix} has no role {number!r}. Choose from: {known}.")
+        return roles[number]
 
     @property
     def command(self) -> str:
@@ -78,7 +120,7 @@ class StoredRun:
 
     @property
     def began(self) -> datetime:
-        return datetime.fromisoformat(self.run.removeprefix(RUN_STAMP).partition("-")[0])
+        return datetime.fromisoformat(self.latest.removeprefix(RUN_STAMP).partition("-")[0])
 
     @property
     def flags(self) -> str:
@@ -115,12 +157,15 @@ class StoredRun:
             "settings": self.settings,
             "profiles": [role.to_json() for role in self.lineage.roles],
             "numbers": self.lineage.numbers,
+            "given_names": list(self.lineage.given_names.items()),
             "keys": self.keys,
+            "asked": self.asked,
+            "attachments": self.attachments,
         }
         return (
             {name: getattr(self, name) for name in (*PLAIN, "next_number")}
             | {name: json.dumps(value, default=str) for name, value in nested.items()}
-            | {"format": FORMAT}
+            | {"format": FORMAT, "baseline": None}  # of format 1
         )
 
     @classmethod
@@ -134,12 +179,16 @@ class StoredRun:
         try:
             stored = _from_format_1(stored) if version == 1 else stored
             roles = [Role.from_json(role) for role in json.loads(stored["profiles"])]
+            numbers, given_names = json.loads(stored["numbers"]), json.loads(stored["given_names"])
+            attachments = json.loads(stored["attachments"])
             return cls(
                 **{name: stored[name] for name in PLAIN},
                 columns=json.loads(stored["columns"]),
                 selection=Selection(**json.loads(stored["selection"])),
                 settings=json.loads(stored["settings"]),
-                lineage=Lineage(roles, stored["next_number"], json.loads(stored["numbers"])),
+                lineage=Lineage(roles, stored["next_number"], numbers, dict(given_names)),
+                asked=json.loads(stored["asked"]),
+                attachments={name: Attachment(*each) for name, each in attachments.items()},
                 keys=[Key(*key) for key in json.loads(stored["keys"])],
             )
         except (AttributeError, KeyError, TypeError, ValueError):
@@ -159,7 +208,19 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     columns = {settled["run"]: [*VECTORS, *ROLES]} if roles else {}
     if settings:
         columns[run] = [*VECTORS, *(ROLES if settings["roles"] else ())]
+    start = f"{stored['prefix']}_embedding_"
+    owed = [] if stored["finished"] else [name.removeprefix(start) for name in stored["indexes"]]
     return stored | {
+        "latest": run,
+        "owner": run,
+        "asked": "{}",
+        "space": "",
+        "tolerance": 0.0,
+        "given_names": "[]",
+        "indexes_owed": owed,
+        "indexed": False,
+        "store": "",
+        "attachments": "{}",
         "settled": settled["run"],
         "attempts": settled["attempts"],
         "profiles": json.dumps(roles),

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
+from heapq import nsmallest
 from itertools import islice
 from statistics import median
 from typing import TYPE_CHECKING, Any
@@ -18,19 +20,21 @@ from ..compute.arrays import Array
 from ..errors import InputError
 from ..methods.options import whole_number
 from ..properties import Properties
-from .batches import in_parts
 from .connection import Database
-from .cypher import asking, common
-from .indexes import vector_indexes
-from .keys import constrained_keys, parse_keys
+from .cypher import asking
+from .failures import DeniedError
+from .finding import find_node, keys_to_search, rows_among, some_nodes
+from .frames import Tabular, frame_of
+from .indexes import nudge_size, vector_indexes
 from .members import MOST_LISTED, StoredNode, describe, known_properties, with_links
-from .nodes import read_nodes
-from .read import check_names
+from .preflight import server_version
 from .record import StoredRun
-from .selection import Key, as_names
+from .roster import written_ids
+from .selection import Key
 from .stored import stored_run
 
 if TYPE_CHECKING:
+    import pandas as pd
     from neo4j import Driver
 
 SPARE_CANDIDATES = 100
@@ -48,7 +52,7 @@ class LookAlike(StoredNode):
 
 
 @dataclass(frozen=True)
-class LookAlikes:
+class LookAlikes(Tabular):
     prefix: str
     began: datetime
     """When the vectors were written. The nodes' links are those of now."""
@@ -58,6 +62,10 @@ class LookAlikes:
     used_index: bool
     usual_distance: float | None
     """For scale: the median over a sample of the nodes that share a label with the first given."""
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each look-alike, and a column for each of its links and properties."""
+        return frame_of(self.nearest)
 
 
 def similar(
@@ -79,13 +87,9 @@ def similar(
     db = Database.of(driver)
     db.identify()
     record = stored_run(db, prefix)
-    labels = db.read(common.LABELS)[0][0]
-    check_names("label", as_names(label), labels)
-    given = parse_keys(as_names(key), labels)
-    known_properties(db, [each.property for each in given])
-    keys = list(dict.fromkeys(given or [*record.keys, *constrained_keys(db, record.labels)]))
+    keys = keys_to_search(db, record, key)
     search = _Search(db, record, keys, label, known_properties(db, properties))
-    known = dict(search.find(str(node)) for node in nodes)
+    known = dict(search.load(find_node(db, record, str(node), label, key), node) for node in nodes)
     answers = [search.around(node, *known[node], count + len(known)) for node in known]
     others = (pair for found, _ in answers for pair in found.items() if pair[0] not in known)
     nearest: dict[int, LookAlike] = {}
@@ -117,30 +121,18 @@ class _Search:
     def labels(self) -> list[str]:
         return [self.label] if self.label else self.record.labels
 
-    def find(self, text: str) -> tuple[int, tuple[StoredNode, Array]]:
-        """The one written node that `text` names: its id, its values and its vector."""
-        others: list[int] = []
-        for ids in filter(None, self._candidates(text)):
-            others, found = others + ids, self._describe(ids)
-            if len(found) == 1:
-                return found.popitem()
-            if found:
-                labels = ", ".join(sorted({":".join(node.labels) for node, _ in found.values()}))
-                raise InputError(
-                    f"Several nodes ({labels}) have the key {text!r}. Choose with --label or --key."
-                )
-        if others:
-            sets = read_nodes(self.db, np.unique(others), (), ()).label_sets
+    def load(self, node: int, name: Any) -> tuple[int, tuple[StoredNode, Array]]:
+        """The node's id, with its values and its vector."""
+        if not (found := self._describe([node])):
             raise InputError(
-                f"The node {text!r} ({', '.join(':'.join(each) or 'no label' for each in sets)}) "
-                f"has no {self.names.embedding} of the last run, or lacks the label. "
-                "Check the key, or run embed with a selection that includes it."
+                f"The node {str(name)!r} has no {self.names.embedding} of the last run. Run rerun."
             )
-        tried = " or ".join(map(str, self.keys)) or "element id"
-        raise InputError(
-            f"No node has {text!r} as its {tried}. "
-            "If another property holds it, name that with --key PROPERTY."
-        )
+        return found.popitem()
+
+    def distance(self, one: Array, other: Array) -> float:
+        """0 for equal vectors, also where they were nudged apart for an index."""
+        nudge = nudge_size(len(one), self.record.tolerance) if self.record.indexed else 0
+        return math.dist(one, other) if np.abs(one - other).max() > 2.02 * nudge else 0.0
 
     def around(
         self, node: int, known: StoredNode, vector: Array, count: int
@@ -149,19 +141,19 @@ class _Search:
 
         def measured(ids: Sequence[int]) -> dict[int, LookAlike]:
             return {
-                other: LookAlike(**vars(each), distance=math.dist(own, vector), like=known.key)
+                other: LookAlike(**vars(each), distance=self.distance(own, vector), like=known.key)
                 for other, (each, own) in self._describe(ids).items()
             }
 
         found = measured(self.by_index(vector, count))
-        if _is_sound(found, node in found, count):
+        if _is_sound(found, node in found, count, self.record.indexed):
             return found, True
         return measured(self.by_scan(vector, count)), False
 
     def usual_distance(self, known: dict[int, tuple[StoredNode, Array]]) -> float | None:
         labels = next(iter(known.values()))[0].labels
         label = next((each for each in self.labels if each in labels), None)
-        sample = [node for (node,) in self.db.read(asking.some_of_label(label), count=SAMPLED)]
+        sample = some_nodes(self.db, self.record, label, SAMPLED)
         distances = [
             min(math.dist(own, vector) for _, vector in known.values())
             for node, (_, own) in self._describe(sample).items()
@@ -171,57 +163,49 @@ class _Search:
 
     def by_index(self, vector: Array, count: int) -> list[int]:
         """Nothing unless every label has an index that is ready."""
-        ready = {
-            index.label: index.name
-            for index in vector_indexes(self.db, self.names)
-            if (index.state, index.similarity) == ("ONLINE", "euclidean")
-            and index.fits(len(vector))
-        }
-        if not set(self.labels) <= set(ready):
+        ready = self._indexes
+        if not (self.labels and set(self.labels) <= set(ready)):
             return []
         asked = {"vector": vector, "count": count + SPARE_CANDIDATES}
+        newer = (server_version(self.db) or ()) >= asking.SEARCH_SINCE
         return [
             found
-            for label in self.labels
-            for (found,) in self.db.read(asking.NEAREST_BY_INDEX, index=ready[label], **asked)
+            for index in {ready[label] for label in self.labels}
+            for (found,) in self.db.read(
+                asking.nearest_by_index(index, newer), index=index, **asked
+            )
         ]
 
+    @cached_property
+    def _indexes(self) -> dict[str, str]:
+        """The name of an index that is ready for each label that has one."""
+        with suppress(DeniedError):
+            return {
+                label: index.name
+                for index in vector_indexes(self.db, self.names)
+                for label in index.labels
+                if (index.state, index.similarity) == ("ONLINE", "euclidean")
+                and index.fits(self.record.settings["dimensions"])
+            }
+        return {}
+
     def by_scan(self, vector: Array, count: int) -> list[int]:
-        statement = asking.nearest_by_scan(self.labels, self.names)
-        rows = in_parts(self.db, statement, run=self.record.run, vector=vector, count=count)
-        return [found for (found,) in rows]
+        statement, ids = asking.nearest_among(self.names, self.label), self._written_ids
+        rows = rows_among(self.db, statement, ids, run=self.record.run, vector=vector, count=count)
+        pairs = (pair for (found,) in rows for pair in found)
+        return [node for _, node in nsmallest(count + SPARE_CANDIDATES, pairs)]
+
+    @cached_property
+    def _written_ids(self) -> Array:
+        return written_ids(self.db, self.record)
 
     def _describe(self, ids: Sequence[int]) -> dict[int, tuple[StoredNode, Array]]:
         found = describe(self.db, self.record, self.keys, ids, self.properties)
         return {node: each for node, each in found.items() if self.label in (None, *each[0].labels)}
 
-    def _candidates(self, text: str) -> Iterator[list[int]]:
-        """The nodes for each reading of `text`, the likeliest and cheapest first."""
-        yield self._with_key(self.keys, text, as_text=False)
-        for key in self.keys:
-            if key.label and text.startswith(f"{key.label}:"):
-                yield self._with_key([key], text[len(key.label) + 1 :], as_text=False)
-        yield [found for (found,) in self.db.read(asking.FIND_BY_ELEMENT_ID, text=text)]
-        yield self._with_key(self.keys, text, as_text=True)  # such as a date
 
-    def _with_key(self, keys: Sequence[Key], text: str, as_text: bool) -> list[int]:
-        statements = [asking.find_by_key(key, self.labels, as_text) for key in keys]
-        rows = (self.db.read(each, text=text, values=_readings(text)) for each in statements)
-        return [found for each in rows for (found,) in each]
-
-
-def _is_sound(found: dict[int, LookAlike], found_itself: bool, count: int) -> bool:
+def _is_sound(found: dict[int, LookAlike], found_itself: bool, count: int, nudged: bool) -> bool:
     """Whether to believe the index: nothing could be nearer, or it shows no sign of being stuck."""
     at_distance = Counter(each.distance for each in found.values())
-    plausible = found_itself and len(found) >= count and max(at_distance.values()) < CROWD
-    return at_distance[0] >= count or plausible
-
-
-def _readings(text: str) -> list[Any]:
-    """The text, and the number that is written just so: 007 is not 7."""
-    readings: list[Any] = [text]
-    for kind in (int, float):
-        with suppress(ValueError):
-            if str(number := kind(text)) == text and (kind is float or abs(number) < 2**63):
-                readings.append(number)
-    return readings
+    uncrowded = nudged or max(at_distance.values(), default=0) < CROWD
+    return at_distance[0] >= count or (found_itself and len(found) >= count and uncrowded)

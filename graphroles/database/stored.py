@@ -9,17 +9,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..compute.arrays import Array
-from ..errors import DatabaseError, OptionError, suggest
+from ..errors import DatabaseError, OptionError, OutageError, suggest
 from ..graph.graph import Graph
 from ..methods.method import DEFAULT_METHOD
-from ..properties import DEFAULT_PREDICTION_PREFIX, property_name
+from ..properties import DEFAULT_PREDICTION_PREFIX
 from . import tuning
-from .batches import in_batches, in_parts
+from .batches import in_batches
 from .bookkeeping import load_record, stored_prefixes
 from .connection import Database
-from .cypher import common, writing
+from .cypher import writing
+from .differences import Held
 from .record import StoredRun
 from .recovery import guarded, require_guard
+from .roster import ever_set
 
 if TYPE_CHECKING:
     from neo4j import Driver
@@ -33,27 +35,36 @@ def stored_run(
     """The record of a prefix that `command` wrote, with its roles as `profiles`.
 
     `prefix` defaults to the command's own default, or else to its only one.
-    A mix of runs is refused.
+    One whose last write is unfinished is refused.
     """
     db = Database.of(driver)
     if (prefix := prefix or default_prefix(db, command)) is None:
         found = "roles" if command == "embed" else "predictions"
         raise DatabaseError(f"The database holds no {found} yet. Run: graphroles {command}")
-    if (record := load_record(db, prefix)) is None:
-        remedy = suggest(prefix, stored_prefixes(db))
-        raise OptionError(f"The database holds no prefix {prefix!r}. {remedy}")
-    if not record.finished:
-        raise DatabaseError(
+    if not (record := _existing(db, prefix)).finished:
+        raise OutageError(
             f"The last write of {prefix!r} is unfinished, so its nodes may hold a mix of runs. "
-            f"Wait for it if it still runs, or else run {record.command} again."
+            f"Wait for it if it still runs, or else mend it with rerun or {record.command}."
         )
     if record.command != command:
         raise OptionError(f"The prefix {prefix!r} is from {record.command}, not from {command}.")
-    if count := count_other_runs(db, prefix, record.labels, record.run):
-        raise DatabaseError(
-            f"The prefix {prefix!r} holds a mix of runs: {count:,} nodes have the values of "
-            f"another run than the last. Run {command} again."
-        )
+    return record
+
+
+def record_to_repeat(db: Database, prefix: str | None) -> StoredRun:
+    """The record of a prefix, finished or not. `prefix` defaults as for roles, then predictions."""
+    prefix = prefix or default_prefix(db, "embed") or default_prefix(db, "predict")
+    if prefix is None:
+        raise DatabaseError("The database holds no run to repeat. Run: graphroles embed")
+    if not (record := _existing(db, prefix)).settings:
+        raise DatabaseError(f"The prefix {prefix!r} is half dropped. Drop it again.")
+    return record
+
+
+def _existing(db: Database, prefix: str) -> StoredRun:
+    if (record := load_record(db, prefix)) is None:
+        remedy = suggest(prefix, stored_prefixes(db))
+        raise OptionError(f"The database holds no prefix {prefix!r}. {remedy}")
     return record
 
 
@@ -70,21 +81,6 @@ def default_prefix(db: Database, command: str) -> str | None:
     return own[0] if own else None
 
 
-def ever_set(db: Database, prefix: str, columns: Sequence[str]) -> bool:
-    """Whether any node may have one of the columns. A name that is new spares a search."""
-    names = {property_name(prefix, column) for column in columns}
-    return not names.isdisjoint(db.read(common.PROPERTY_KEYS)[0][0])
-
-
-def count_other_runs(db: Database, prefix: str, labels: Sequence[str] = (), run: str = "") -> int:
-    """How many nodes have values of the prefix from another run than `run`."""
-    if not ever_set(db, prefix, ["run"]):
-        return 0
-    return sum(
-        count for (count,) in in_parts(db, writing.count_other_runs(labels, prefix), run=run)
-    )
-
-
 @dataclass(frozen=True, eq=False)
 class StoredValues:
     """What the nodes that are to be written hold now."""
@@ -94,30 +90,50 @@ class StoredValues:
     """Of the settled run, or -1."""
     foreign: tuple[int, str] | None
     """One row with a value that we didn't write, and its column."""
+    held: Held | None
+    """All their values, if those were asked for."""
 
 
 def stored_values(
-    db: Database, graph: Graph, nodes: Array, record: StoredRun, columns: Sequence[str]
+    db: Database,
+    graph: Graph,
+    nodes: Array,
+    record: StoredRun,
+    columns: Sequence[str],
+    compare: bool = False,
 ) -> StoredValues:
+    """One pass over the nodes. `compare` needs a finished run that wrote just these columns."""
     origin, foreign = graph.origin, []
     ours, roles = np.zeros(len(nodes), bool), np.full(len(nodes), -1)
-    statement = writing.stored_values(record.prefix, origin.same_node, columns)
-    runs = {"settled": record.settled, "attempts": record.attempts, "columns": record.columns}
+    width = record.settings["dimensions"] if compare and "embedding" in columns else 0
+    held = Held.empty(len(nodes), columns, width) if compare else None
+    statement = writing.stored_values(record.prefix, origin.same_node, columns, compare)
+    settled_columns = record.columns.get(record.settled, [])
+    constants = {
+        "columns": record.columns,
+        "attempts": record.attempts,
+        "settled": record.settled or None,
+        "settled_columns": settled_columns,
+        "same_columns": set(columns) <= set(settled_columns),
+        "nothing": np.nan,
+    }
+
+    def read(rows: Array) -> None:
+        parameters = origin.parameters(nodes[rows]) | constants
+        own, found, other, *lists = db.read(statement, **parameters)[0]
+        ours[rows[own]] = True
+        roles[rows[own]] = [role if type(role) is int else -1 for role in found]
+        if other:
+            foreign.append((int(rows[other[0]]), other[1]))
+        if held:
+            held.fill(rows[lists[0]], dict(zip(columns, lists[1:], strict=True)))
 
     def read_all(token: str | None) -> None:
-        def read(rows: Array) -> None:
-            parameters = origin.parameters(nodes[rows]) | runs
-            own, found, other = db.read(statement, **parameters)[0]
-            ours[rows[own]] = True
-            roles[rows[own]] = [role if type(role) is int else -1 for role in found]
-            if other:
-                foreign.append((int(rows[other[0]]), other[1]))
-
-        rows = np.arange(len(nodes))
-        list(in_batches(read, rows, tuning.NODES_PER_READ, "Reading the earlier values"))
+        size = min(tuning.NODES_PER_READ, tuning.FLOATS_PER_WRITE // max(width, 1))
+        list(in_batches(read, np.arange(len(nodes)), size, "Reading the earlier values"))
         require_guard(origin.lease)
 
     if ever_set(db, record.prefix, ["run", *columns]):
         guarded(db, graph, read_all)
     roles[~np.isin(roles, [role.number for role in record.profiles])] = -1
-    return StoredValues(ours, roles, min(foreign, default=None))
+    return StoredValues(ours, roles, min(foreign, default=None), held)

@@ -16,12 +16,20 @@ MOST_QUERY_PASSES = 20
 
 NODES_PER_WRITE = 5_000
 FLOATS_PER_WRITE = 400_000
-NODES_PER_REMOVAL = 5_000
+PAGE_CHARACTERS = 250_000
+BATCH_SECONDS = 3.0
+"""How long a batch may hold its locks, less the two seconds that a server may take to notice."""
+PIECES = 16
+"""Into how many a batch is cut that has met a lock."""
+LOCK_SECONDS = 600.0
+"""How long a write waits for locks while it gets nothing else done."""
 
 RETRY_SECONDS = 90.0
 """Long enough for a server to restart."""
 FULL_POOL_SECONDS = 30.0
 """How long to wait for memory that others use. The cause may also be our own statement."""
+SLOW_START_SECONDS = 3.0
+"""For how long a statement that timed out is tried again. Its first time includes its planning."""
 HEARTBEAT_SECONDS = 5.0
 """A server that is shutting down waits for the guard, which learns of it at its next beat."""
 GUARD_SHARED_SECONDS = 60.0

@@ -3,172 +3,174 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from ..compute.arrays import Array
-from ..compute.columns import Coded, Columns
-from ..errors import DatabaseError
-from ..properties import Properties, property_name
+from ..compute.columns import Columns
+from ..properties import Properties
 from ..roles.lineage import Lineage
-from . import tuning
-from .batches import shrinking
+from .attachments import Arrays, attach
 from .bookkeeping import Claim
-from .cypher import writing
-from .drop import known_columns, remove_other_runs
+from .differences import Held, changed_rows, vector_tolerance
+from .drop import NAMED, remove_values
 from .indexes import IndexPlan, create_indexes, drop_indexes
 from .leases import end_lease
-from .origin import Origin
 from .prefix import Prefix
+from .preflight import check_indexes
 from .record import StoredRun, new_run_id
-from .recovery import guarded, vouch
-from .stored import ever_set
-
-if TYPE_CHECKING:
-    from neo4j import Transaction
+from .recovery import guarded
+from .roster import ROSTER, roster_of, union
+from .rows import forget_moves, write_rows
 
 
 @dataclass(frozen=True)
 class Written:
     prefix: str
     run: str
+    """The value of `<prefix>_run`. It stays for as long as runs write only what changed."""
     written: int
     vanished: int
     """Nodes that were deleted, or lost their label or key, after they were read."""
     cleared: int
     """Nodes that had an earlier run's values and are no longer selected."""
     indexes: list[str]
+    unchanged: int
+    """Nodes that held their values already, and were left alone."""
+    tolerance: float
+    """How far the vector of an unchanged node may be from this run's."""
+    new: int
+    """Nodes that the last run didn't have. 0 for a run that continues none."""
+    gone: int
+    """Nodes of the last run that were deleted since, or have left the selection."""
+    new_nodes: list[Any]
+    gone_nodes: list[Any]
+    """The first few of each. A deleted node has taken its name with it."""
 
 
-def write_columns(
-    prefix: Prefix, columns: Columns, settings: Mapping[str, Any], lineage: Lineage | None
-) -> Written:
-    """Store the columns as `<prefix>_*`. `lineage` says what the numbers of any roles mean."""
-    db, graph, name, earlier = prefix.db, prefix.graph, prefix.target.prefix, prefix.earlier
-    names, total = Properties.of(name), len(prefix.nodes)
-    to_index = (prefix.labels or graph.label_names) if prefix.target.index else []
-    indexes = IndexPlan.of(db, names, columns.width, to_index, earlier.indexes if earlier else [])
+@dataclass(frozen=True)
+class Provenance:
+    """What is recorded of a run beside its columns."""
+
+    settings: Mapping[str, Any]
+    lineage: Lineage | None = None
+    """What the numbers of any roles mean."""
+    space: str = ""
+    """Identifies the vector space, if there are vectors."""
+    asked: Mapping[str, Any] = field(default_factory=dict)
+    inputs: Mapping[str, Arrays | None] = field(default_factory=dict)
+    """Attachments that a rerun needs, which are stored before any node is written."""
+    findings: Mapping[str, Arrays | None] = field(default_factory=dict)
+    """Attachments that describe the values, which are stored after the last node."""
+
+
+def write_columns(prefix: Prefix, columns: Columns, provenance: Provenance) -> Written:
+    """Store the columns as `<prefix>_*`, on those nodes that don't hold them already."""
+    db, graph, names = prefix.db, prefix.graph, Properties.of(prefix.target.prefix)
+    ids, total = graph.origin.ids[prefix.nodes], len(prefix.nodes)
+    indexes, tolerance = prefix.index_plan(columns.width), vector_tolerance(columns)
+    check_indexes(db, names, indexes._replace(missing={}))
+    held = prefix.held if _can_keep_values(prefix, columns, provenance, indexes) else None
+    rows = np.arange(total) if held is None else changed_rows(held, columns, tolerance)
     guarded(db, graph, lambda token: prefix.check_nodes_remain())
 
-    rewrite = ever_set(db, name, ["run"])
-    record = _begun(prefix, columns, settings, lineage, indexes.ours)
-    claim = Claim.take(db, record, earlier)
+    record = replace(_begun(prefix, columns, provenance, indexes, held), tolerance=tolerance)
+    claim = Claim.take(db, record, prefix.earlier)
+    # Until now, a previous role told of the last run's move. From now on it tells of this one's.
+    moved_before = np.empty(0, int) if held is None else held.rows_with("previous_role")
+    forget_moves(claim, ids[moved_before], record.run)
+    record = replace(record, attempts=[*record.attempts, record.run], store=graph.origin.store)
+    roster = {ROSTER: roster_of(union(prefix.former, ids))}
+    record = attach(claim, record, {**roster, **provenance.inputs})
+
     drop_indexes(db, indexes.obsolete)
-    written = _write_nodes(claim, prefix, columns, record)
+    vanished = write_rows(claim, prefix, columns, record, rows)
     end_lease(graph.origin.lease)
-    prefix.check_written(written, total)
-    cleared = remove_other_runs(claim, record.columns) if rewrite else 0
+    prefix.check_written(total - len(vanished), total)
+    remaining = np.sort(np.delete(ids, vanished))
+    leavers = union(prefix.former[~np.isin(prefix.former, ids)], ids[vanished])
+    cleared, gone_nodes = remove_values(claim, leavers, record)
     finished = replace(
         record,
         finished=True,
         settled=record.run,
         attempts=[],
         columns={record.run: columns.names},
-        lineage=lineage or Lineage(next_number=record.next_number),
-        node_count=written,
+        lineage=provenance.lineage or Lineage(next_number=record.next_number),
+        node_count=len(remaining),
         edge_count=graph.edge_count,
     )
-    claim.save(finished)
-    create_indexes(db, names, columns.width, indexes.missing)
-    all_indexes = sorted([*indexes.kept, *indexes.missing.values()])
-    return Written(name, record.run, written, total - written, cleared, all_indexes)
+    record = attach(claim, finished, {ROSTER: roster_of(remaining), **provenance.findings})
+    if indexes.missing:
+        create_indexes(db, names, columns.width, indexes.missing)
+        claim.save(replace(record, indexes_owed=[]))
+
+    written = len(union(rows, moved_before)) - len(vanished)
+    earlier = prefix.earlier if prefix.start else None
+    new = np.flatnonzero(~prefix.stored.ours) if earlier else np.empty(0, int)
+    return Written(
+        prefix=record.prefix,
+        run=record.run,
+        written=written,
+        vanished=len(vanished),
+        cleared=cleared,
+        indexes=sorted([*indexes.kept, *indexes.missing.values()]),
+        unchanged=len(remaining) - written,
+        tolerance=tolerance,
+        new=len(new),
+        gone=max(earlier.node_count - (total - len(new)), 0) if earlier else 0,
+        new_nodes=columns.ids[new[:NAMED]].tolist(),
+        gone_nodes=gone_nodes,
+    )
+
+
+def _can_keep_values(
+    prefix: Prefix, columns: Columns, provenance: Provenance, indexes: IndexPlan
+) -> bool:
+    """Whether a value of the last run can stand beside those of this one.
+
+    A run that is unfinished may still be at work, and only taking every node's lock outlasts it.
+    """
+    earlier = prefix.earlier
+    return bool(
+        earlier
+        and prefix.start
+        and earlier.finished
+        and not prefix.target.rewrites
+        and earlier.columns.get(earlier.run) == columns.names
+        and earlier.space == provenance.space
+        and (earlier.indexed or not indexes.any)
+    )
 
 
 def _begun(
-    prefix: Prefix,
-    columns: Columns,
-    settings: Mapping[str, Any],
-    lineage: Lineage | None,
-    indexes: list[str],
+    prefix: Prefix, columns: Columns, provenance: Provenance, indexes: IndexPlan, held: Held | None
 ) -> StoredRun:
     """The record while the write lasts. The numbers that it hands out are taken from now on."""
-    origin, earlier, run = prefix.graph.origin, prefix.earlier, new_run_id()
-    base = earlier if earlier and prefix.start else StoredRun(prefix.target.prefix, run)
+    origin, latest, lineage = prefix.graph.origin, new_run_id(), provenance.lineage
+    earlier = prefix.earlier or StoredRun(prefix.target.prefix, latest)
+    base = earlier if prefix.start else StoredRun(earlier.prefix, latest)
+    run = latest if held is None else earlier.run
     taken = max(base.next_number, lineage.next_number if lineage else 0)
     return replace(
         base,
         run=run,
+        latest=latest,
+        owner=latest,
         finished=False,
-        attempts=[*base.attempts, run],
-        columns=(earlier.columns if earlier else {}) | {run: columns.names},
+        columns=earlier.columns | {run: columns.names},
         selection=origin.selection,
-        settings=dict(settings),
+        settings=dict(provenance.settings),
+        asked=dict(provenance.asked),
+        space=provenance.space,
         lineage=replace(base.lineage, next_number=taken),
         labels=prefix.labels,
         keys=origin.keys,
         given_keys=list(origin.given_keys),
-        indexes=indexes,
+        indexes=indexes.ours,
+        indexes_owed=list(indexes.missing),
+        indexed=indexes.any,
+        store=earlier.store,
+        attachments=earlier.attachments,
     )
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class _Rows:
-    """All that a thread, or a worker on another machine, needs to write some of the rows."""
-
-    claim: Claim
-    origin: Origin
-    statement: str
-    nodes: Array
-    vectors: Any
-    columns: dict[str, Any]
-    constants: dict[str, Any]
-
-    def write(self, rows: Array, token: str | None) -> int:
-        parameters = self.constants | self.origin.parameters(self.nodes[rows])
-        parameters |= {name: column[rows] for name, column in self.columns.items()}
-        if self.vectors is not None:
-            # The driver packs one array of doubles ten times as fast as lists.
-            parameters["vectors"] = np.asarray(self.vectors[rows], np.float64)
-
-        def work(tx: Transaction) -> int:
-            written, refused = tx.run(self.statement, parameters).single(strict=True)
-            vouch(token, tx)
-            if refused:
-                raise DatabaseError(
-                    f"Something else set {property_name(self.claim.prefix, refused[0])} during the "
-                    "run, so the write stopped. Use another --prefix, or --overwrite to replace it."
-                )
-            return int(written)
-
-        return self.claim.write(work)
-
-
-def _write_block(block: slice, rows: _Rows, first: int, token: str | None) -> tuple[int, int]:
-    chosen = np.arange(first + block.start, first + block.stop)
-    return len(chosen), sum(shrinking(lambda part: rows.write(part, token), chosen))
-
-
-def _rows(claim: Claim, prefix: Prefix, columns: Columns, record: StoredRun) -> _Rows:
-    overwrite, origin = prefix.target.overwrite, prefix.graph.origin
-    constants = {"run": claim.run, "overwrite": overwrite, "columns": record.columns}
-    constants["embedding"] = property_name(claim.prefix, "embedding")
-    lists, coded = {}, {}
-    for place, (name, column) in enumerate(columns.values.items()):
-        coded[name] = isinstance(column, Coded)
-        lists[f"c{place}"] = column.codes if coded[name] else column
-        constants[f"v{place}"] = list(column.values) if coded[name] else []
-    # Only --overwrite gets past values whose run the record doesn't know.
-    former = known_columns(record.columns) if overwrite else set().union(*record.columns.values())
-    obsolete = sorted(set(former) - set(columns.names))
-    vectors = columns.vectors is not None
-    statement = writing.write_nodes(claim.prefix, origin.same_node, coded, vectors, obsolete)
-    return _Rows(claim, origin, statement, prefix.nodes, columns.vectors, lists, constants)
-
-
-def _write_nodes(claim: Claim, prefix: Prefix, columns: Columns, record: StoredRun) -> int:
-    rows = _rows(claim, prefix, columns, record)
-    run = columns.run if claim.db.login else columns.run.local  # a caller's driver can't travel
-    run = replace(run, threads=min(run.threads, tuning.WRITERS))
-    size = min(tuning.NODES_PER_WRITE, tuning.FLOATS_PER_WRITE // max(columns.width, 1))
-    done = written = 0
-
-    def write_the_rest(token: str | None) -> None:
-        nonlocal done, written
-        shared, left = (rows, done, token), len(prefix.nodes) - done
-        for tried, count in run.map(_write_block, left, *shared, size=size, label="Writing"):
-            done, written = done + tried, written + count
-
-    guarded(claim.db, prefix.graph, write_the_rest)
-    return written

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from ..atomic import check_writable
 from ..compute.progress import timed
+from ..database.bookkeeping import load_record
 from ..database.prefix import Prefix, Target, earlier_roles
+from ..database.record import StoredRun
 from ..database.write import Written
 from ..embedding.memory import needed_memory
 from ..errors import OptionError
@@ -18,9 +20,11 @@ from ..plan import Plan, labelled
 from ..properties import ROLES, VECTORS, Properties, readable
 from ..result import Result, require_model
 from ..roles.lineage import Membership
+from ..roles.moves import Moves
 from .job import Estimate, Job, holding
 from .source import check_apart
-from .write import settle, write_file, write_result
+from .space import execute_in_space
+from .write import result_moves, settle, write_file, write_result
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,10 @@ class Embedded:
     result: Result
     written: Written | None
     files: list[str]
+    moves: Moves | None = None
+    """The nodes that changed role, as rows of the result."""
+    kept_space: bool = False
+    """Whether the vectors are in the space that the prefix had before."""
 
     @property
     def example_query(self) -> str:
@@ -50,12 +58,16 @@ class EmbedJob(Job):
     write_label: str | None = None
     index: bool = False
     save_model: str | Path | None = None
+    refit: bool = False
+    """Fit a new vector space. Otherwise a structural method's prefix keeps the one it has."""
 
     def __post_init__(self) -> None:
         if self._target.index and not self.writes:
             raise OptionError(
                 "--index is for a database that is written, not for --edges or --no-write."
             )
+        if self.refit and self.plan.model:
+            raise OptionError("--model fits nothing, and --refit fits anew. Leave one out.")
         if self.output:
             check_output(self.output)
         if self.save_model:
@@ -70,7 +82,7 @@ class EmbedJob(Job):
     @property
     def _target(self) -> Target:
         prefix = self.plan.recipe.method.name if self.prefix is None else self.prefix
-        return Target(prefix, self.index, self.overwrite, self.force)
+        return Target(prefix, self.index, self.overwrite, self.force, self.refit)
 
     @property
     def _columns(self) -> list[str]:
@@ -88,28 +100,39 @@ class EmbedJob(Job):
             graph = self.source.read(admit=plan.admit, threads=plan.run.threads)
         with holding(graph):
             with timed(seconds, "read"):
-                prefix, start = self._open(graph)
-            result = plan.execute(graph, self.write_label, start)
+                prefix, record, start = self._open(graph)
+            if self.source.db and record and start and not self._target.rewrites:
+                stored = self.source.db, record
+                result, kept = execute_in_space(*stored, plan, graph, self.write_label, start)
+            else:
+                result, kept = plan.execute(graph, self.write_label, start), False
             seconds |= result.seconds
             with timed(seconds, "write"):
                 if prefix:
                     prefix, result = settle(prefix, result)
-                files, written = self._save(result), None
+                files, written, moves = self._save(result), None, result_moves(result)
                 if prefix:
                     with self._saving_on_failure(partial(write_file, result)):
-                        written = write_result(prefix, result)
-        return Embedded(replace(result, seconds=seconds), written, files)
+                        written = write_result(prefix, result, moves, kept)
+        notes = [*result.notes, *_lost_names(start, result)]
+        return Embedded(replace(result, seconds=seconds, notes=notes), written, files, moves, kept)
 
-    def _open(self, graph: Graph) -> tuple[Prefix | None, Membership | None]:
-        """The prefix to write, checked before anything is computed, and the roles to start from."""
+    def _open(self, graph: Graph) -> tuple[Prefix | None, StoredRun | None, Membership | None]:
+        """The prefix to write, checked before anything is computed; its last run; and its roles."""
         if (db := self.source.db) is None:
-            return None, None
-        nodes = labelled(graph, self.write_label)
-        settings = {"method": self.plan.recipe.method.name, "write_label": self.write_label}
+            return None, None, None
+        nodes, recipe = labelled(graph, self.write_label), self.plan.recipe
+        settings = {
+            "method": recipe.method.name,
+            "write_label": self.write_label,
+            "dimensions": self.plan.run.dimensions,
+        }
         if self.writes:
-            prefix = Prefix.open(db, graph, nodes, self._target, settings, self._columns)
-            return prefix, prefix.start
-        return None, earlier_roles(db, graph, nodes, self._target.prefix, settings)
+            chosen = self._target, settings, self._columns
+            prefix = Prefix.open(db, graph, nodes, *chosen, comparing=recipe.structural)
+            return prefix, prefix.earlier, prefix.start
+        record = load_record(db, self._target.prefix, damaged_is_absent=True)
+        return None, record, earlier_roles(db, graph, nodes, record, settings)
 
     def _save(self, result: Result) -> list[str]:
         if self.save_model:
@@ -117,3 +140,13 @@ class EmbedJob(Job):
         if self.output:
             write_file(result, self.output)
         return [str(path) for path in (self.output, self.save_model) if path]
+
+
+def _lost_names(start: Membership | None, result: Result) -> list[str]:
+    """A note for each role that a user has named, and that has no members any more."""
+    numbers = {role.number for role in result.profiles}
+    return [
+        f"Role {role.number}, which you named {role.name!r}, has no members any more."
+        for role in (start.lineage.roles if start else ())
+        if role.description and role.number not in numbers
+    ]

@@ -8,17 +8,20 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from ..compute.arrays import Array
 from ..compute.progress import timed
+from ..database.connection import Database
 from ..database.prefix import Prefix, Target
 from ..database.write import Written
 from ..embedding.memory import needed_memory
-from ..errors import InputError, OptionError
+from ..errors import OptionError
+from ..files.id_list import read_id_list
 from ..graph.graph import Graph
 from ..methods.method import Method
 from ..methods.options import whole_number
 from ..plan import Plan
 from ..prediction import Prediction, predict
-from ..prediction.cases import Cases, Known
+from ..prediction.cases import Known
 from ..properties import DEFAULT_PREDICTION_PREFIX, PREDICTION
 from .job import Estimate, Job, holding
 from .source import check_apart
@@ -86,14 +89,20 @@ class PredictJob(Job):
     def run(self) -> Predicted:
         seconds: dict[str, float] = {}
         target, plan = self._target, self._plan
-        known = self.target if self.known is None else _read_ids(self.known)
         with timed(seconds, "read"):
             graph = self.source.read(
                 [self.target] if self.target else [], plan.admit, plan.run.threads
             )
         with holding(graph):
-            with timed(seconds, "read"):
-                prefix = self._open(graph, known, target)
+            known: Known | None = self.target
+            if self.known is not None:
+                known = read_id_list(self.known, set(map(str, graph.ids)))
+            prefixes: list[Prefix] = []
+
+            def admit(nodes: Array) -> None:
+                if self.write and self.source.db:
+                    prefixes.append(self._open(self.source.db, graph, nodes, target))
+
             choices: dict[str, Any] = {
                 "method": self.method,
                 "seed": self.seed,
@@ -104,25 +113,23 @@ class PredictJob(Job):
                 known,
                 known_label=self.known_label,
                 positive=self.positive,
+                admit=admit,
                 **choices,
                 **self.options,
             )
             seconds |= found.seconds
             with timed(seconds, "write"):
-                written = self._write(prefix, found)
+                written = self._write(prefixes[0] if prefixes else None, found)
         files = [str(self.output)] if self.output else []
         return Predicted(replace(found, seconds=seconds), written, files)
 
-    def _open(self, graph: Graph, known: Known | None, target: Target) -> Prefix | None:
+    def _open(self, db: Database, graph: Graph, nodes: Array, target: Target) -> Prefix:
         """The prefix to write, checked before anything is learnt."""
-        if not (self.write and self.source.db):
-            return None
-        nodes = Cases.of(graph, known, self.known_label, self.positive, self.seed, []).scored
         settings = {
             "command": "predict",
             "method": self._plan.recipe.method.name if self.method else None,
         }
-        return Prefix.open(self.source.db, graph, nodes, target, settings, PREDICTION)
+        return Prefix.open(db, graph, nodes, target, settings, PREDICTION, comparing=True)
 
     def _write(self, prefix: Prefix | None, found: Prediction) -> Written | None:
         if self.output:
@@ -132,12 +139,3 @@ class PredictJob(Job):
         with self._saving_on_failure(partial(write_file, found)):
             file = str(Path(self.known).absolute()) if self.known else None
             return write_prediction(prefix, found, known_file=file)
-
-
-def _read_ids(path: str | Path) -> list[str]:
-    try:
-        return [
-            line.strip() for line in Path(path).read_text("utf-8-sig").splitlines() if line.strip()
-        ]
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"Can't read {path}: {error}.") from None

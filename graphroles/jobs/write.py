@@ -11,17 +11,21 @@ import numpy as np
 from ..atomic import check_writable, whole_or_absent
 from ..compute.columns import Coded, Columns
 from ..compute.run import Run
-from ..database import write as database
+from ..compute.threads import single_threaded_libraries
 from ..database.connection import Database
+from ..database.findings import findings_of
 from ..database.origin import origin_of
 from ..database.prefix import Prefix, Target
-from ..database.write import Written
+from ..database.write import Provenance, Written, write_columns
 from ..errors import InputError
 from ..files import write as files
 from ..files.sheets import check_sheet, write_sheet
 from ..prediction.outcome import Prediction
 from ..properties import DEFAULT_PREDICTION_PREFIX, PREDICTION
 from ..result import Result
+from ..roles.lineage import Lineage
+from ..roles.moves import Moves, moves_of
+from .space import SPACE, space_attachment, space_of
 
 if TYPE_CHECKING:
     from neo4j import Driver
@@ -48,7 +52,8 @@ def write_neo4j(
     continued: the returned `result` has them as they were written. A write that would wipe or
     scramble that run is refused, unless `force` goes on with its numbers, or `overwrite` starts
     anew. `overwrite` also replaces properties that aren't ours. `index` creates a vector index for
-    each label written.
+    each label written. If the result is in the prefix's vector space, as when one model placed
+    both, only the nodes whose values have changed are written.
     """
     if not isinstance(result, Result):
         _require_prediction(result)
@@ -56,7 +61,7 @@ def write_neo4j(
             DEFAULT_PREDICTION_PREFIX if prefix is None else prefix, index, overwrite, force
         )
         chosen = result.graph, result.nodes, target, prediction_settings(result), PREDICTION
-        opened = Prefix.open(origin_of(result.graph, driver)[1], *chosen)
+        opened = Prefix.open(origin_of(result.graph, driver)[1], *chosen, comparing=True)
         return WrittenResult(**vars(write_prediction(opened, result)), result=result)
     db = origin_of(result.source, driver)[1]
     target = Target(result.method if prefix is None else prefix, index, overwrite, force)
@@ -68,7 +73,7 @@ def write_neo4j(
     elif found := result.assignment:  # these nodes had no role under this prefix
         result = replace(result, assignment=replace(found, earlier=np.full(len(found.roles), -1)))
     opened, result = settle(opened, result)
-    return WrittenResult(**vars(write_result(opened, result)), result=result)
+    return WrittenResult(**vars(write_result(opened, result, result_moves(result))), result=result)
 
 
 def settle(prefix: Prefix, result: Result) -> tuple[Prefix, Result]:
@@ -78,9 +83,28 @@ def settle(prefix: Prefix, result: Result) -> tuple[Prefix, Result]:
     return replace(prefix, start=None), result.continuing(None)
 
 
-def write_result(prefix: Prefix, result: Result) -> Written:
-    lineage = result.assignment.lineage if result.assignment else None
-    return database.write_columns(prefix, result.columns, result.settings, lineage)
+def result_moves(result: Result) -> Moves | None:
+    if result.assignment is None:
+        return None
+    with single_threaded_libraries():
+        return moves_of(result.subject, result.assignment)
+
+
+def write_result(
+    prefix: Prefix, result: Result, moves: Moves | None, in_stored_space: bool = False
+) -> Written:
+    found, groups, space = result.assignment, result.embedding.groups, space_of(result)
+    ids, earlier = prefix.graph.origin.ids[prefix.nodes], prefix.start and prefix.start.lineage
+    provenance = Provenance(
+        result.settings,
+        found.lineage if found else None,
+        space,
+        asked={"dimensions": result.run.dimensions, "model": result.applied is not None},
+        inputs={} if in_stored_space else {SPACE: space_attachment(result)},
+        findings=findings_of(ids, found, moves, earlier or Lineage(), space),
+    )
+    columns = replace(result.columns, twins=groups.sizes[groups.of_node])
+    return write_columns(prefix, columns, provenance)
 
 
 def write_prediction(prefix: Prefix, prediction: Prediction, **given: Any) -> Written:
@@ -90,7 +114,9 @@ def write_prediction(prefix: Prefix, prediction: Prediction, **given: Any) -> Wr
     codes, classes = pd.factorize(prediction.classes)
     values = prediction.scores, Coded(codes, classes.tolist()), prediction.reasons
     columns = Columns(prediction.ids, dict(zip(PREDICTION, values, strict=True)), Run())
-    return database.write_columns(prefix, columns, prediction_settings(prediction) | given, None)
+    unneeded = findings_of(prediction.ids, None, None, Lineage(), "") | {SPACE: None}
+    provenance = Provenance(prediction_settings(prediction) | given, findings=unneeded)
+    return write_columns(prefix, columns, provenance)
 
 
 def prediction_settings(prediction: Prediction) -> dict[str, Any]:

@@ -23,12 +23,12 @@ TOLERANCE = 0.01
 
 def recipe_of(model: Model, method: Method | str) -> Recipe:
     """The model's stages and options, provided that they still do what they did."""
-    name, then = model.settings["method"], model.probe
+    name = model.settings["method"]
     versions = ", ".join(map(" ".join, model.settings.get("versions", {}).items()))
     fitted_with = f" It was fitted with {versions}." if versions else ""
     try:
         recipe = resolve(method, **model.settings["options"])
-        if then is None or _agree(then, probe_vectors(recipe, model.settings, model.states)):
+        if still_agrees(model, recipe):
             return recipe
     except GraphRolesError as error:
         raise PluginError(f"This model of {name} can't be used. {error}{fitted_with}") from error
@@ -36,6 +36,12 @@ def recipe_of(model: Model, method: Method | str) -> Recipe:
         f"{name} has changed since the model was fitted, so its roles no longer apply. "
         f"Fit a new model, or install the plugin's earlier version.{fitted_with}"
     )
+
+
+def still_agrees(model: Model, recipe: Recipe) -> bool:
+    """Whether the recipe gives the fixed graph the vectors that the model recorded, if any."""
+    then = model.probe
+    return then is None or _agree(then, probe_vectors(recipe, model.settings, model.states))
 
 
 def probe_vectors(recipe: Recipe, settings: dict[str, Any], states: dict[str, State]) -> Array:

@@ -27,6 +27,7 @@ from database_helpers import (
 )
 from graphroles import DatabaseError, read_neo4j, write_neo4j
 from graphroles.database import tuning
+from graphroles.database.bookkeeping import load_record
 from graphroles.database.prefix import earlier_roles
 from graphroles.database.stored import stored_run
 from graphroles.jobs import embed as embed_job
@@ -100,10 +101,10 @@ def test_if_the_guard_is_lost_and_ids_are_reused_nothing_is_written(db):
 
 
 def test_a_write_that_must_stop_saves_the_result(newest_db, cli, tmp_path, monkeypatch):
-    def meddling(prefix, result, write=embed_job.write_result):
+    def meddling(prefix, result, *others, write=embed_job.write_result):
         end_guard(prefix.db, result)
         delete(prefix.db, [1])
-        return write(prefix, result)
+        return write(prefix, result, *others)
 
     add_stars(newest_db)
     monkeypatch.chdir(tmp_path)
@@ -266,7 +267,7 @@ def test_a_client_that_dies_leaves_whole_nodes_and_a_rerun_mends_it(newest_db, c
     for command in (["roles"], ["similar", "1", "--key", "id"]):
         assert "unfinished" in cli(*command, fails=True).stderr
     graph = read_neo4j(db, key="id")
-    previous = earlier_roles(db, graph, np.arange(30), "p", {"method": "degree"})
+    previous = earlier_roles(db, graph, np.arange(30), load_record(db, "p"), {"method": "degree"})
     assert previous.roles.tolist() == [before[name]["p_role"] for name in graph.ids.tolist()]
 
     result, done = run_once(db, dimensions=3)

@@ -69,7 +69,7 @@ def test_a_half_done_import_is_not_written(nightly, cli, damage, message, tmp_pa
     assert stored(nightly) == before and stored_run(nightly) == record
     cli(*EMBED, "--force")
     after = stored_run(nightly)
-    assert after.run != record.run and after.next_number >= record.next_number
+    assert after.latest != record.latest and after.next_number >= record.next_number
 
 
 def test_a_graph_whose_links_are_shuffled_is_not_written(newest_db, cli):

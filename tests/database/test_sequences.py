@@ -1,5 +1,6 @@
 """Any sequence of runs under one prefix keeps the promises about what is stored."""
 
+import math
 from contextlib import suppress
 
 import numpy as np
@@ -8,8 +9,8 @@ import pytest
 import graphroles
 from database_helpers import stored
 from graphroles import DatabaseError, EmbedJob, Plan, Source
-from graphroles.database import tuning, write
-from graphroles.database.bookkeeping import load_record
+from graphroles.database import tuning
+from graphroles.database.bookkeeping import Claim, load_record
 
 OURS = {"p_embedding", "p_role", "p_role_name", "p_outlier_score", "p_previous_role", "p_run"}
 SIZES = {"pair": 1, "small": 4, "large": 25}
@@ -26,6 +27,7 @@ class Nights:
         self.db, self.folder, self.monkeypatch = db, folder, monkeypatch
         self.random, self.stars = np.random.default_rng(seed), 0
         self.theirs, self.models, self.meanings, self.retired = {}, [], {}, set()
+        self.names, self.settled_roles, self.spared = {}, {}, 0
         for size in [*SIZES] * 4:
             self.grow(size)
 
@@ -81,35 +83,102 @@ class Nights:
         else:
             self.run(roles=["auto", 2, 5][choice % 3], seed=int(self.random.integers(3)))
 
-    def killed_night(self):
-        batches, whole = iter(range(self.random.integers(4))), write._write_block
+    def rerun(self):
+        if load_record(self.db, "p"):
+            self.check(graphroles.stored_job(self.db, threads=1, refit=self.random.random() < 0.2))
 
-        def dying(*arguments):
-            if next(batches, None) is None:
-                raise KilledError
-            return whole(*arguments)
+    def move_a_leaf(self):
+        """It gets leaves of its own, and with them another role."""
+        self.stars += 1
+        self.db.write(
+            """MATCH (:N)-[r:T]->(leaf:N {part: 'large leaf'}) WITH r, leaf LIMIT 1
+            DELETE r SET leaf.part = 'small hub' FOREACH (i IN range(1, 4) |
+                CREATE (leaf)-[:T]->(:N {id: 100 * $star + i, part: 'small leaf'}))
+            CREATE (:N {id: 100 * $star, part: 'pair hub'})-[:T]->
+                (:N {id: 100 * $star + 9, part: 'pair leaf'})""",
+            star=self.stars,
+        )
+
+    def quiet_nights(self):
+        for step in (self.rerun, self.move_a_leaf, self.rerun, self.move_a_leaf):
+            step()
+        self.killed(self.rerun)
+        self.rerun()
+
+    def rename(self):
+        record = load_record(self.db, "p")
+        if record and record.finished and record.profiles:
+            number = int(self.random.choice([role.number for role in record.profiles]))
+            name = f"name {self.random.integers(10**9)}"
+            try:
+                graphroles.rename(self.db, number, name)
+            finally:  # once it is recorded, the next run gives it to the nodes
+                if load_record(self.db, "p").role(number).name == name:
+                    self.names[number] = name
+
+    def killed_night(self):
+        self.killed([self.night, self.rerun, self.rename][self.random.integers(3)])
+
+    def killed(self, step):
+        """The process dies before one of the transactions that change nodes or the record."""
+        left = iter(range(self.random.integers(12)))
+
+        def mortal(whole):
+            def dying(*arguments, **keywords):
+                if next(left, None) is None:
+                    raise KilledError
+                return whole(*arguments, **keywords)
+
+            return dying
 
         with self.monkeypatch.context() as patch, suppress(KilledError):
-            patch.setattr(write, "_write_block", dying)
-            self.night()
+            for name in ("write", "_change"):
+                patch.setattr(Claim, name, mortal(getattr(Claim, name)))
+            step()
+        if (record := load_record(self.db, "p")) and record.finished:  # it died while tidying up
+            self.settled_roles = self.roles()
+
+    def roles(self):
+        ours = {name: x for name, x in stored(self.db).items() if "p_role_name" in x}
+        return {name: values["p_role"] for name, values in ours.items()}
 
     def run(self, force=False, **choices):
-        before = stored(self.db)
         source = Source.neo4j(self.db, labels=["N"], key="id")
+        return self.check(EmbedJob(source, "p", force=force, plan=Plan.of(threads=1, **choices)))
+
+    def check(self, job):
+        before = stored(self.db)
         try:
-            done = EmbedJob(source, "p", force=force, plan=Plan.of(threads=1, **choices)).run()
+            done = job.run()
         except DatabaseError as error:
             assert "--overwrite" in str(error) and stored(self.db) == before
             return None
-        self.check_run(done.result)
+        self.check_values(done.result, done.written)
+        self.check_roles(done.result)
+        self.spared += done.written.unchanged
         return done
 
-    def check_run(self, result):
-        values = stored(self.db)
+    def check_values(self, result, written):
+        values, record = stored(self.db), graphroles.stored_run(self.db)
+        assert record.node_count == len(result.ids) == written.written + written.unchanged
         for row, name in enumerate(result.ids.tolist()):
-            assert np.array_equal(values[name]["p_embedding"], result.vectors[row])
+            own = values[name]
+            assert math.dist(own["p_embedding"], result.vectors[row]) <= written.tolerance
+            assert own["p_run"] == record.run
+            if result.assignment:
+                assert own["p_role_name"] == result.role_names[row]
+                assert own["p_role_name"] == self.names.get(own["p_role"], own["p_role_name"])
+                assert abs(own["p_outlier_score"] - result.outlier_scores[row]) <= 0.01
+                if (before := self.settled_roles.get(name)) is not None:
+                    assert own.get("p_previous_role") == (
+                        None if before == own["p_role"] else before
+                    )
         for name in values.keys() - set(result.ids.tolist()):
             assert all((name, left) in self.theirs for left in OURS & values[name].keys())
+        self.settled_roles = self.roles()
+
+    def check_roles(self, result):
+        values = stored(self.db)
         numbers = {role.number for role in result.profiles}
         table = graphroles.measures(result.source)
         for role in result.profiles:
@@ -129,19 +198,21 @@ class Nights:
         assert {(node, name): values[node].get(name) for node, name in self.theirs} == self.theirs
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_sequence_of_nights(newest_db, seed, tmp_path, monkeypatch):
     monkeypatch.setattr(tuning, "NODES_PER_WRITE", 30)
     monkeypatch.chdir(tmp_path)
     nights = Nights(newest_db, seed, tmp_path, monkeypatch)
-    steps = [nights.night] * 5 + [nights.killed_night] * 2 + [nights.grow, nights.shrink]
+    steps = [nights.night] * 3 + [nights.killed_night] * 2 + [nights.grow, nights.shrink]
     steps += [nights.set_their_own, nights.take_their_own_away, nights.half_done_import]
-    steps += [nights.fit_elsewhere]
+    steps += [nights.fit_elsewhere, nights.quiet_nights, nights.rename]
     for step in nights.random.permutation(steps * 2):
         step()
         nights.check_theirs()
     nights.take_their_own_away()
     assert nights.run(force=True)
+    nights.quiet_nights()
+    assert nights.spared
     graphroles.drop(newest_db, "p")
     nights.check_theirs()
     left = {(node, name) for node, values in stored(newest_db).items() for name in values}

@@ -93,10 +93,10 @@ def test_another_selection_or_method_needs_overwrite(newest_db):
     with pytest.raises(DatabaseError, match="method degree, not rolx"):
         write_neo4j(newest_db, embed(graph, "rolx"), prefix="p")
     assert stored(newest_db) == before
-    nodes = np.arange(22)
-    assert earlier_roles(newest_db, narrower.graph, nodes, "p", {"method": "degree"}) is None
-    assert earlier_roles(newest_db, graph, nodes, "p", {"method": "rolx"}) is None
-    assert (earlier_roles(newest_db, graph, nodes, "p", {"method": "degree"}).roles >= 0).all()
+    nodes, record = np.arange(22), stored_run(newest_db)
+    assert earlier_roles(newest_db, narrower.graph, nodes, record, {"method": "degree"}) is None
+    assert earlier_roles(newest_db, graph, nodes, record, {"method": "rolx"}) is None
+    assert (earlier_roles(newest_db, graph, nodes, record, {"method": "degree"}).roles >= 0).all()
     write_neo4j(newest_db, narrower, prefix="p", overwrite=True)
     assert stored_run(newest_db).selection.labels == ("N",)
 
@@ -108,7 +108,7 @@ def test_a_property_that_is_not_ours_is_kept(newest_db, name):
     before, result = stored(newest_db), compute(newest_db, key="id")
     with pytest.raises(DatabaseError, match=f"node 2 has a property '{name}'.*--overwrite"):
         write_neo4j(newest_db, result, prefix="p")
-    assert stored(newest_db) == before and not newest_db.read(writing.RECORDS)
+    assert stored(newest_db) == before and not newest_db.read(writing.PREFIXES)
     write_neo4j(newest_db, result, prefix="p", overwrite=True)
     assert_written(newest_db, result)
 
@@ -187,9 +187,6 @@ def test_the_record_is_asked_for_by_prefix_and_checked(newest_db):
         stored_run(newest_db)
     with pytest.raises(OptionError, match="Did you mean 'quick'"):
         stored_run(newest_db, "quik")
-    newest_db.write("MATCH (n {id: 1}) SET n.p_run = n.quick_run")
-    with pytest.raises(DatabaseError, match="mix of runs: 1 nodes"):
-        stored_run(newest_db, "p")
     newest_db.write("MATCH (r {prefix: 'p'}) SET r.profiles = '[{'")
     with pytest.raises(DatabaseError, match="damaged"):
         write_neo4j(newest_db, result, prefix="p")
@@ -211,7 +208,7 @@ def test_two_records_from_simultaneous_first_runs_become_one(newest_db):
     with pytest.raises(DatabaseError, match="unfinished"):
         stored_run(newest_db)
     _, done = run_once(newest_db)
-    assert [record["run"] for (record,) in newest_db.read(writing.RECORDS)] == [done.run]
+    assert newest_db.read("MATCH (r:__GraphRolesRun) RETURN r.run") == [(done.run,)]
 
 
 def operators(plan):
@@ -228,16 +225,21 @@ def test_batches_seek_their_nodes(db, labels):
     db.write("CREATE CONSTRAINT FOR (n:N) REQUIRE n.id IS UNIQUE")
     keys = [Key("N", "id"), Key(None, "name")]
     statements = [
-        reading.nodes(labels, keys),
+        reading.nodes(labels, keys, ()),
         reading.node_properties(["id"]),
-        reading.degrees(["T"]),
-        reading.relationships(["T"], "w", in_parts=False),
-        reading.relationships([], None, in_parts=True),
+        reading.degrees(reading.Scan(["T"], None, None)),
+        reading.relationships(reading.Scan(["T"], "w", "at"), in_parts=False),
+        reading.relationships(reading.Scan([], None, None), in_parts=True),
         writing.write_nodes("p", writing.same_node(labels, keys), {"role": False}, True, ["score"]),
         writing.write_nodes("p", writing.same_node(labels, []), {"class": True}, False, []),
-        writing.stored_values("p", writing.same_node(labels, keys), ["role"]),
+        writing.stored_values("p", writing.same_node(labels, keys), ["role"], held=True),
         writing.count_same(writing.same_node(labels, keys)),
-        writing.remove_stale("p", ["role"]),
+        writing.remove_values("p", ["role"], keys),
+        writing.forget_moves("p"),
+        writing.rename_role("p"),
+        asking.ranked_members(Properties.of("p")),
+        asking.nearest_among(Properties.of("p"), labels[-1] if labels else None),
+        asking.written_among(Properties.of("p"), labels[-1] if labels else None),
     ]
     with db.session(write=True) as session:
         for statement in statements:

@@ -12,7 +12,7 @@ from ..choices import method_options
 from ..source import source_options
 from ..summary import summarise
 from ..terminal import output_options
-from ..writing import say_estimate, writing_options
+from ..writing import refit_option, say_estimate, writing_options
 
 
 @click.command("embed")
@@ -26,6 +26,7 @@ from ..writing import say_estimate, writing_options
 @click.option("--save-model", metavar="FILE", help="Save the fitted model, for --model.")
 @click.option("--prefix", help="How the properties' names begin. [default: the method's name]")
 @click.option("--index", is_flag=True, help="Create a vector index for each label written.")
+@refit_option
 @writing_options
 def command(dry_run: bool, **choices: Any) -> dict[str, Any]:
     """Read a graph, embed it, find and explain its roles, and write them back.

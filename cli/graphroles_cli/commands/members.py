@@ -17,7 +17,9 @@ from ..terminal import output_options, say
 @prefix_option
 @click.option("--top", "-k", "count", default=25, show_default=True, help="How many to list.")
 @click.option("--outliers", is_flag=True, help="Begin with those that fit their role worst.")
-@click.option("--changed", is_flag=True, help="Only those whose role the last run changed.")
+@click.option(
+    "--changed", is_flag=True, help="Only those that the last run moved, the furthest first."
+)
 @show_option
 @sheet_option
 @connection_options
@@ -29,11 +31,19 @@ def command(server: Server, output: str | None, **choices: Any) -> dict[str, Any
     which = "" if choices["role"] is None else f" of role {choices['role']}"
     which += " that changed role" * choices["changed"]
     order = f", the {'least' if choices['outliers'] else 'most'} typical first"
+    if choices["changed"] and not choices["outliers"] and found.nodes and found.nodes[0].move:
+        order = ", the largest move first"
     if found.nodes:
         say(f"{len(found.nodes):,} of {found.total:,} nodes{which} in {found.prefix}{order}:")
     else:
         say(f"{found.prefix} has no nodes{which}.")
     scores = [node.outlier_score for node in found.nodes]
     former = [node.previous_role for node in found.nodes]
-    list_nodes(found.nodes, {"outlier score": scores, "was": former}, output)
+    columns: dict[str, list[Any]] = {"outlier score": scores, "was": former}
+    last: dict[str, list[Any]] = {}
+    if choices["changed"]:
+        columns["move"] = [node.move for node in found.nodes]
+        last["old role name"] = [node.previous_role_name for node in found.nodes]
+        last["what sets it apart now"] = [node.reasons for node in found.nodes]
+    list_nodes(found.nodes, columns, output, last)
     return asdict(found)

@@ -36,6 +36,8 @@ def command(server: Server, prefix: str | None) -> dict[str, Any]:
         say()
         say(f"Role {role.number}: {role.name}")
         say(f"  nodes       {role.size:,} ({role.size / sum(each.size for each in roles):.1%})")
+        if role.description:
+            say(f"  in words    {role.description}")
         if role.precision is not None:
             say(f"  rule        {role.rule} ({role.precision:.0%} of those it picks are members)")
         say(f"  stands out  {'; '.join(traits) or 'in nothing: near the average'}")

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 
 from ...properties import Properties, quote
 from ..selection import Key
-from .common import EACH_NODE, IN_PART, any_of, node_name
+from .common import EACH_NODE, any_of, node_name
 
 # Vector indexes and look-alikes
 
 VECTOR_INDEXES = """
     SHOW VECTOR INDEXES YIELD name, entityType, labelsOrTypes, properties, options, state
-    WHERE entityType = 'NODE' AND properties = [$property] AND size(labelsOrTypes) = 1
-    RETURN name, labelsOrTypes[0], options.indexConfig['vector.dimensions'],
+    WHERE entityType = 'NODE' AND properties[0] = $property
+    RETURN name, labelsOrTypes, options.indexConfig['vector.dimensions'],
         toLower(options.indexConfig['vector.similarity_function']), state"""
+"""Any further properties of an index are those that a search may filter by."""
 
 
 def create_index(name: str, label: str, names: Properties, width: int) -> str:
@@ -36,14 +37,22 @@ def find_by_key(key: Key, labels: Sequence[str], as_text: bool) -> str:
 
 
 FIND_BY_ELEMENT_ID = "MATCH (n) WHERE elementId(n) = $text RETURN id(n)"
-NEAREST_BY_INDEX = """
-    CALL db.index.vector.queryNodes($index, $count, $vector) YIELD node RETURN id(node)"""
+SEARCH_SINCE = (2026, 1)
 
 
-def nearest_by_scan(labels: Sequence[str], names: Properties) -> str:
-    return f"""MATCH (n{any_of(labels)}) WHERE {IN_PART} AND n.{quote(names.run)} = $run
-        WITH id(n) AS id, vector.similarity.euclidean(n.{quote(names.embedding)}, $vector) AS score
-        WHERE score IS NOT NULL RETURN id ORDER BY score DESC, id LIMIT $count"""
+def nearest_by_index(index: str, newer: bool) -> str:
+    """Where the server has the SEARCH clause, the procedure is deprecated."""
+    if newer:
+        return f"""CYPHER 25 MATCH (n)
+            SEARCH n IN (VECTOR INDEX {quote(index)} FOR $vector LIMIT $count) RETURN id(n)"""
+    return "CALL db.index.vector.queryNodes($index, $count, $vector) YIELD node RETURN id(node)"
+
+
+def nearest_among(names: Properties, label: str | None) -> str:
+    return f"""{_written(names, label)}
+        WITH i, vector.similarity.euclidean(n.{quote(names.embedding)}, $vector) AS score
+        WHERE score IS NOT NULL WITH i, score ORDER BY score DESC, i LIMIT $count
+        RETURN collect([-score, i])"""
 
 
 # Members of roles, and the excerpt for a report
@@ -52,34 +61,32 @@ LUCK = "(id(n) % 1000003 * 618037 % 1000003) / 1000003.0"
 """Spreads ids evenly from 0 to 1, and the same way each time."""
 
 
-def _written(labels: Sequence[str], names: Properties) -> str:
-    return f"MATCH (n{any_of(labels)}) WHERE n.{quote(names.run)} = $run"
+def _written(names: Properties, label: str | None = None) -> str:
+    labelled = f" AND n:{quote(label)}" if label else ""
+    return f"{EACH_NODE} AND n.{quote(names.run)} = $run{labelled}"
+
+
+def written_among(names: Properties, label: str | None) -> str:
+    return f"{_written(names, label)} RETURN i LIMIT $count"
 
 
 def _score(names: Properties) -> str:
     return f"toFloatOrNull(n.{quote(names.outlier_score)})"
 
 
-def _members(labels: Sequence[str], names: Properties) -> str:
-    return f"""{_written(labels, names)} AND ($role IS NULL OR n.{quote(names.role)} = $role)
+def ranked_members(names: Properties) -> str:
+    """How many members there are, and the first `$count` by `$sign` times their score."""
+    return f"""{_written(names)} AND ($role IS NULL OR n.{quote(names.role)} = $role)
         AND (NOT $changed OR n.{quote(names.previous_role)} IS NOT NULL)
-        AND {_score(names)} IS NOT NULL"""
+        WITH i, $sign * {_score(names)} AS rank WHERE rank IS NOT NULL
+        WITH i, rank ORDER BY rank, i RETURN count(i), collect([rank, i])[..$count]"""
 
 
-def count_members(labels: Sequence[str], names: Properties) -> str:
-    return f"{_members(labels, names)} RETURN count(n)"
-
-
-def ranked_members(labels: Sequence[str], names: Properties, outliers: bool) -> str:
-    order = f"{_score(names)} {'DESC' if outliers else 'ASC'}, id(n)"
-    return f"{_members(labels, names)} RETURN id(n) ORDER BY {order} LIMIT $count"
-
-
-def sample(labels: Sequence[str], names: Properties, keys: Sequence[Key]) -> str:
+def sample(names: Properties, keys: Sequence[Key]) -> str:
     """About `$rates[role]` of each role's nodes, and those that `$typical` names."""
-    return f"""{_written(labels, names)}
+    return f"""{_written(names)}
         AND ({LUCK} < $rates[toIntegerOrNull(n.{quote(names.role)})]
-        OR toStringOrNull({node_name(keys)}) IN $typical) RETURN id(n) ORDER BY id(n)"""
+        OR toStringOrNull({node_name(keys)}) IN $typical) RETURN i"""
 
 
 def named_roles(names: Properties, keys: Sequence[Key]) -> str:
@@ -90,10 +97,3 @@ def named_roles(names: Properties, keys: Sequence[Key]) -> str:
 
 def vectors(names: Properties) -> str:
     return f"{EACH_NODE} RETURN i, n.{quote(names.embedding)}"
-
-
-def some_of_label(label: str | None) -> str:
-    """About `$count` of them."""
-    scope = any_of([label] if label else [])
-    return f"""WITH COUNT {{ ({scope}) }} AS total
-        MATCH (n{scope}) WHERE {LUCK} * total < $count RETURN id(n)"""

@@ -11,6 +11,9 @@ EACH_ROW = "UNWIND range(0, size($ids) - 1) AS i MATCH (n) WHERE id(n) = $ids[i]
 IN_PART = "id(n) % $parts = $part"
 
 STORE = "CALL db.info() YIELD id, name"
+VERSION = (
+    "CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' RETURN versions[0]"
+)
 LABELS = "CALL db.labels() YIELD label RETURN collect(label)"
 TYPES = "CALL db.relationshipTypes() YIELD relationshipType RETURN collect(relationshipType)"
 PROPERTY_KEYS = "CALL db.propertyKeys() YIELD propertyKey RETURN collect(propertyKey)"

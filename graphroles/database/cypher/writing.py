@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ...properties import PREDICTION, ROLES, RUN_STAMP, VECTORS, property_name, quote
 from ..selection import Key
-from .common import EACH_NODE, EACH_ROW, IN_PART, RUN, any_of, selected
+from .common import EACH_NODE, EACH_ROW, RUN, any_of, node_name, selected
 
 
 def same_node(labels: Sequence[str], keys: Sequence[Key]) -> str:
@@ -68,7 +68,7 @@ def _clearing(prefix: str, columns: Iterable[str]) -> list[str]:
 def write_nodes(
     prefix: str, same: str, coded: Mapping[str, bool], vectors: bool, obsolete: Sequence[str]
 ) -> str:
-    """Returns how many were written, and the columns that turned out not to be ours.
+    """Returns the rows that were written, and the columns that turned out not to be ours.
 
     A column's values are the list `$c0`, `$c1` and so on. Those of a `coded` one index `$v0`.
     """
@@ -82,54 +82,91 @@ def write_nodes(
         WITH n, i, {_owned(prefix)} AS owned
         WITH n, i, owned, CASE WHEN NOT $overwrite THEN {foreign} END AS refused
         SET {", ".join(settings)}
-        WITH n, i, refused {vector} RETURN count(*), collect(DISTINCT refused)"""
+        WITH n, i, refused {vector} RETURN collect(i), collect(DISTINCT refused)"""
 
 
-def stored_values(prefix: str, same: str, columns: Sequence[str]) -> str:
+def stored_values(prefix: str, same: str, columns: Sequence[str], held: bool) -> str:
     """The rows that have our values, their roles, and one row with another's value in `columns`.
 
     The roles are those of the run `$settled`. The `$attempts` after it noted what they changed.
+    With `held`, the rows of that run follow, and their values in each column, or `$nothing`.
     """
     run, role, before = (_value(prefix, column) for column in ("run", "role", "previous_role"))
-    return f"""{EACH_ROW} AND {same} WITH n, i, {_owned(prefix)} AS owned
-        WITH n, i, owned, {_foreign(prefix, columns)} AS foreign
+    values = ["i", *(f"coalesce({_value(prefix, column)}, $nothing)" for column in columns)]
+    lists = [f", collect(CASE WHEN settled THEN {value} END)" for value in values] if held else []
+    return f"""{EACH_ROW} AND {same} WITH n, i, {run} = $settled AS settled
+        WITH n, i, settled,
+            CASE WHEN settled THEN $settled_columns ELSE {_owned(prefix)} END AS owned
+        WITH n, i, settled, owned, CASE WHEN NOT (coalesce(settled, false) AND $same_columns)
+            THEN {_foreign(prefix, columns)} END AS foreign
         RETURN collect(CASE WHEN size(owned) > 0 THEN i END),
             collect(CASE WHEN size(owned) > 0 THEN coalesce(CASE WHEN NOT 'role' IN owned THEN -1
-                WHEN {run} = $settled THEN {role}
-                WHEN {run} IN $attempts THEN coalesce({before}, {role}) END, -1) END),
-            head(collect(CASE WHEN foreign IS NOT NULL THEN [i, foreign] END))"""
+                WHEN {run} IN $attempts THEN coalesce({before}, {role})
+                WHEN settled THEN {role} END, -1) END),
+            head(collect(CASE WHEN foreign IS NOT NULL THEN [i, foreign] END)){"".join(lists)}"""
 
 
 def count_same(same: str) -> str:
     return f"{EACH_ROW} AND {same} RETURN count(n)"
 
 
-def _other_runs(prefix: str) -> str:
-    return f"{_stamped(prefix)} AND {_value(prefix, 'run')} <> $run"
+def count_stamped(prefix: str) -> str:
+    return f"{EACH_NODE} AND {_stamped(prefix)} RETURN count(n)"
 
 
-def count_other_runs(labels: Sequence[str], prefix: str) -> str:
-    return f"MATCH (n{any_of(labels)}) WHERE {IN_PART} AND {_other_runs(prefix)} RETURN count(n)"
+def count_stamped_among_first(prefix: str) -> str:
+    return f"MATCH (n) WITH n LIMIT $limit WITH n WHERE {_stamped(prefix)} RETURN count(n)"
 
 
-def stale_ids(prefix: str) -> str:
-    return f"MATCH (n) WHERE {_other_runs(prefix)} WITH n LIMIT $limit RETURN collect(id(n))"
+def stamped_ids(labels: Sequence[str], prefix: str) -> str:
+    return f"MATCH (n{any_of(labels)}) WHERE {_stamped(prefix)} RETURN id(n)"
 
 
-def remove_stale(prefix: str, columns: Iterable[str]) -> str:
+def remove_values(prefix: str, columns: Iterable[str], keys: Sequence[Key]) -> str:
+    """Returns how many nodes had any, and the names of the first `$named`."""
     settings = [*_clearing(prefix, columns), f"{_value(prefix, 'run')} = null"]
-    return f"""{EACH_NODE} AND {_other_runs(prefix)} {_locked(prefix)}
-        WITH n, {_owned(prefix)} AS owned WHERE {_other_runs(prefix)}
-        SET {", ".join(settings)} RETURN count(n)"""
+    return f"""{EACH_NODE} AND {_stamped(prefix)} {_locked(prefix)}
+        WITH n, {_owned(prefix)} AS owned WHERE {_stamped(prefix)}
+        SET {", ".join(settings)}
+        WITH collect(n) AS found RETURN size(found), [n IN found[..$named] | {node_name(keys)}]"""
+
+
+def forget_moves(prefix: str) -> str:
+    return (
+        f"{EACH_NODE} AND {_value(prefix, 'run')} = $run REMOVE {_value(prefix, 'previous_role')}"
+    )
+
+
+def rename_role(prefix: str) -> str:
+    return f"""{EACH_NODE} AND {_value(prefix, "role")} = $role AND {_value(prefix, "run")} = $run
+        SET {_value(prefix, "role_name")} = $name RETURN count(n)"""
+
+
+def probe_nodes(prefix: str, columns: Sequence[str]) -> str:
+    """Sets what a write sets. It is meant to be rolled back."""
+    values = [_value(prefix, column) for column in ["run", *columns] if column not in VECTORS]
+    vector = "CALL db.create.setNodeVectorProperty(n, $embedding, [1.0])"
+    return f"""{EACH_NODE} SET {", ".join(f"{value} = 0" for value in values)}
+        WITH n {vector if "embedding" in columns else ""} RETURN count(n)"""
 
 
 # The bookkeeping node
 
-WRITE_PROBE = f"CREATE (:{RUN})"
-RECORDS = f"MATCH (r:{RUN}) RETURN properties(r) AS record ORDER BY record.run"
-OWNERS = f"MATCH (r:{RUN} {{prefix: $prefix}}) RETURN collect(r.run)"
-LOCK_RECORD = f"MATCH (r:{RUN} {{prefix: $prefix}}) SET r.run = r.run RETURN collect(r.run)"
+PAGE = "page_"
+"""How the properties that hold attachments begin."""
+_RECORD = f"MATCH (r:{RUN} {{prefix: $prefix}})"
+_OWNERS = "collect(coalesce(r.owner, r.run))"
+
+WRITE_PROBE = f"CREATE (r:{RUN}) SET r.prefix = '' DELETE r"
+PREFIXES = f"MATCH (r:{RUN}) RETURN r.prefix"
+RECORDS = f"""{_RECORD} WITH r ORDER BY r.run
+    RETURN [key IN keys(r) WHERE NOT key STARTS WITH '{PAGE}' | [key, r[key]]]"""
+OWNERS = f"{_RECORD} RETURN {_OWNERS}"
+LOCK_RECORD = f"{_RECORD} SET r.run = r.run RETURN {_OWNERS}"
 SAVE_RECORD = f"""
-    MERGE (r:{RUN} {{prefix: $prefix}}) SET r = $record
-    WITH collect(r) AS found FOREACH (twin IN found[1..] | DETACH DELETE twin)"""
-DELETE_RECORD = f"MATCH (r:{RUN} {{prefix: $prefix, run: $run}}) DETACH DELETE r"
+    MERGE (r:{RUN} {{prefix: $prefix}}) SET r += $record
+    WITH collect(r) AS found FOREACH (twin IN found[1..] | DETACH DELETE twin)
+    RETURN [key IN keys(found[0]) WHERE key STARTS WITH '{PAGE}']"""
+GET_PAGE = f"{_RECORD} RETURN r[$page]"
+SET_PAGE = f"{_RECORD} SET r += $page"
+DELETE_RECORD = f"{_RECORD} WHERE r.owner = $owner DETACH DELETE r"
