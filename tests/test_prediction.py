@@ -234,6 +234,7 @@ def test_a_class_of_one_is_named_and_stays_out_of_the_worklist():
         Graph.from_edges([(0, 1)], nodes=range(16), weights=[1e30], times=[5], directed=True),
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_the_smallest_and_barest_graphs_get_finite_scores(graph):
     everyone = {node: node % 2 for node in range(graph.node_count)}
     for known in range(5), dict(zip(range(6), "aabbcc", strict=True)), everyone:
@@ -268,3 +269,15 @@ def test_the_smallest_and_barest_graphs_get_finite_scores(graph):
 def test_bad_input_is_refused(choices, message):
     with pytest.raises(graphroles.GraphRolesError, match=message):
         predict(RANDOM, **choices)
+
+
+def test_a_property_that_holds_lists_is_refused():
+    with pytest.raises(graphroles.InputError, match="holds lists"):
+        predict(replace(RANDOM, properties={"vector": np.ones((400, 2))}), "vector")
+
+
+@pytest.mark.filterwarnings("error")
+def test_many_classes_of_two_are_learnt_without_warnings():
+    prediction = predict(RANDOM, dict(enumerate(NODES[:60] // 2)))
+    assert prediction.estimates["accuracy"].chance == pytest.approx(1 / 30)
+    assert not prediction.beats_chance

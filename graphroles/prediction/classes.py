@@ -31,7 +31,7 @@ class Classes:
         """None, NaN and empty text are unknown. So is a class of one node, which can't be split."""
         try:
             codes, found = pd.factorize(values)
-        except TypeError:
+        except (TypeError, ValueError):
             raise InputError("The target holds lists. Choose one with a class a node.") from None
         names, of_found = np.unique([*map(class_name, found), ""], return_inverse=True)
         codes = of_found[codes]

@@ -57,6 +57,8 @@ def without_labels(graph: Graph, hidden: Collection[str]) -> Graph:
 def giveaways(table: Measures, classes: Classes, suspects: Sequence[str]) -> list[str]:
     """A note on each of the first `suspects` that tells the classes apart almost alone."""
     classes, notes = classes.thinned(SAMPLE), []
+    if classes.sizes.min() < NODES_PER_VALUE:  # some column sets any few nodes apart
+        return []
     weights = 1 / classes.sizes[classes.codes]
     for name in suspects[:SUSPECTS]:
         if len((column := table.only([name])).columns) != 1:

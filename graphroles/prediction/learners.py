@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import repeat
 from math import ceil, log2
@@ -159,6 +161,11 @@ LEARNERS: dict[str, Learner] = {
     "regression": Regression.fit,
     "short regression": Regression.fit_short,
 }
+
+
+def without_advice() -> AbstractContextManager[object]:
+    """scikit-learn warns of slow fits and tiny classes. The held-out figures judge those."""
+    return warnings.catch_warnings(action="ignore", category=UserWarning)
 
 
 def class_quota(sizes: Array, limit: int) -> int:

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ..compute.arrays import Array
 from .cases import FOLDS, Cases
+from .learners import without_advice
 
 RESAMPLES = 100
 WIDTH = 1.96 * 2**0.5
@@ -187,7 +188,8 @@ class Quality:
         plain = np.empty_like(self.chances)
         for fold in np.unique(folds):
             here = folds == fold
-            model = LogisticRegression(max_iter=1000).fit(rows[~here], self._codes[~here])
+            with without_advice():
+                model = LogisticRegression().fit(rows[~here], self._codes[~here])
             plain[here] = model.predict_proba(rows[here])
         return self.chances, plain
 

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from ..compute.arrays import Array
 from ..compute.run import Run
 from ..measuring.measure import Measures
 from .blend import Blend, Mix
 from .cases import FOLDS, PARTS, Cases
-from .learners import LEARNERS, Fitted, Lesson, class_quota
+from .learners import LEARNERS, Fitted, Lesson, class_quota, without_advice
 from .nearby import Nearby, Sight
 from .scale import Scale
 
@@ -109,7 +107,7 @@ def train(cases: Cases, evidence: Measures, nearby: Nearby, run: Run) -> Trained
         return LEARNERS[name](Lesson(rows, codes, hidden == NO_FOLD), random)
 
     tasks = [(number, name) for name in priors for number in reversed(range(len(models)))]
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with without_advice():
         results = run.map(lambda one: fit(*tasks[one.start]), len(tasks), size=1, label="Learning")
         fitted = dict(zip(tasks, results, strict=True))
 
