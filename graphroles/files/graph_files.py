@@ -12,12 +12,13 @@ from ..errors import InputError, LimitError
 from ..graph.attributes import folded
 from . import ids
 from .columns import Column
+from .edge_parts import EdgePart, read_edge_parts
 from .engine import Connection, engine, literal
 from .headers import occurs
 from .ids import Ids
 from .joining import Piece, joined
+from .node_parts import NodePart, node_part, read_node_parts
 from .options import FileOptions
-from .parts import EdgePart, NodePart, node_part, read_edge_parts, read_node_parts
 from .table import Reading, Table
 
 DEFAULT_TYPE = "LINKS_TO"
@@ -210,8 +211,8 @@ def _check_kinds(table: Table, names: str, what: str) -> None:
     spellings: dict[str, str] = {}
     for name in found:
         if (first := spellings.setdefault(folded(name), name)) != name:
-            table.reading.notes.append(
-                f"In {table}: the {what} {first!r} and {name!r} differ only in case or Unicode "
+            table.remark(
+                f"the {what} {first!r} and {name!r} differ only in case or Unicode "
                 "form, and are kept apart. If they are one, spell them alike."
             )
             return

@@ -8,13 +8,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..errors import InputError
-from .columns import Column, columns_of
+from .columns import Column, columns_of, named, recognise
 from .engine import literal
-from .layout import COMMENT, WHITESPACE, split
+from .layout import COMMENT, WHITESPACE, IsHeader, split
 from .table import Table
 from .text import Text
 
 CALLED = {",": "commas", ";": "semicolons", "\t": "tabs", WHITESPACE: "spaces"}
+
+
+def header_test(asked: list[str], known: Sequence[tuple[str, ...]]) -> IsHeader:
+    """Finds the names that were asked for, or else known ones. Digits are positions, but for 0."""
+    names = asked if "0" in asked else [name for name in asked if not name.isdecimal()]
+
+    def is_header(cells: list[str]) -> bool:
+        columns = columns_of(cells)
+        return any(named(columns, x) for x in names) if names else bool(recognise(columns, known))
+
+    return is_header
 
 
 def settle_header(
@@ -28,7 +39,8 @@ def settle_header(
     has_header = layout.has_header or table.reading.options.header
     if has_header is None and (has_header := is_header()) is None:
         shown = ", ".join(repr(column.header) for column in ids)
-        raise table.error(0, f"{shown} could be a header or data. Say --header or --no-header.")
+        remedy = "Say --header or --no-header, or begin the file with known column names."
+        raise table.error(0, f"{shown} could be a header or data. {remedy}")
     if has_header:
         same = [f"coalesce({each.sql}, '') = {literal(each.header)}" for each in table.columns]
         table.skip("row = 0")
@@ -37,17 +49,13 @@ def settle_header(
         rest = (f"column{place + 1}" for place in range(len(names), len(table.columns)))
         table = replace(table, columns=columns_of([*names, *rest][: len(table.columns)]))
     _check_titles(text, ids, has_header)
-    return table, has_header
-
-
-def account(text: Text, has_header: bool) -> str:
-    """How the file was understood, for the summary."""
-    layout, line = text.layout, f"line {text.layout.start + 1}"
+    line = f"line {layout.start + 1}"
     first = f"{line} is the header" if has_header else f"no header, and {line} is the first row"
-    if not layout.has_header and text.table.reading.options.header is None:
+    if not layout.has_header and table.reading.options.header is None:
         first += " (else say --no-header)" if has_header else " (else say --header)"
-    above = ", and the lines above it were skipped" if layout.start else ""
-    return f"{first}{above}; {CALLED.get(layout.delimiter, repr(layout.delimiter))} separate cells"
+    table.explain(first + (", and the lines above it were skipped" if layout.start else ""))
+    table.explain(f"{CALLED.get(layout.delimiter, repr(layout.delimiter))} separate cells")
+    return table, has_header
 
 
 def holds_ids(table: Table, columns: list[Column], cells: Sequence[str]) -> bool | None:

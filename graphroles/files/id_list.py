@@ -7,8 +7,8 @@ from ..errors import InputError
 from . import ids
 from .engine import engine
 from .layout import DELIMITERS, WHITESPACE
+from .node_parts import read_node_parts
 from .options import FileOptions
-from .parts import read_node_parts
 from .table import Reading
 
 

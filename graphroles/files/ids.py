@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from .columns import ENDS, LIKELY_ENDS, Column
+from .edge_parts import NAME_ENDS, EdgePart
 from .engine import literal
 from .formulas import FORMULA, VECTOR_COLUMN
-from .parts import NAME_ENDS, EdgePart, NodePart
+from .node_parts import NodePart
 from .table import Table
 
 ROUNDED = r"'^\d[.,]\d+E\+\d\d$'"
@@ -69,8 +70,8 @@ def drop_added_points(columns: Sequence[Ids]) -> None:
         for ids in floats:
             ids.rewrite(f"{ids.column.sql}[:-3]")
         first = floats[0]
-        first.table.reading.notes.append(
-            f"In {first.table}: ids such as 2.0 in {first.column.header!r} are read as 2, as the "
+        first.table.remark(
+            f"ids such as 2.0 in {first.column.header!r} are read as 2, as the "
             "other ids are whole numbers."
         )
 
@@ -103,8 +104,8 @@ def hint_at_spaces(part: EdgePart) -> None:
     ):
         shared = f"{source.sql} IN (SELECT {target.sql} FROM {table.name})"
         if table.has(shared):
-            table.reading.notes.append(
-                f"In {table}: an id in both {source.header!r} and {target.header!r} is one node. "
+            table.remark(
+                f"an id in both {source.header!r} and {target.header!r} is one node. "
                 "If they are numbered apart, give --source-label and --target-label."
             )
 
@@ -118,8 +119,8 @@ def hint_at_twins(nodes: Table) -> None:
         f"WHERE CASE WHEN {odd} THEN {shown} != id END AND {shown} IN (SELECT id FROM {nodes.name})"
     )
     if found := nodes.select(f"id, {shown}", f"{where} LIMIT 1"):
-        nodes.reading.notes.append(
-            f"In {nodes}: the ids {found[0][0]!a} and {found[0][1]!a} look alike, but are two "
+        nodes.remark(
+            f"the ids {found[0][0]!a} and {found[0][1]!a} look alike, but are two "
             "nodes. If they are one, spell them alike."
         )
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from ..errors import InputError
 from .columns import Column, check_options
-from .table import Table
+from .table import Table, and_more
 
 ROWS_PER_PART = 2**40
 
@@ -49,7 +49,7 @@ def joined(name: str, pieces: Sequence[Piece]) -> tuple[Table, list[Column]]:
     def locate(row: int) -> str:
         return tables[row // ROWS_PER_PART].locate(row % ROWS_PER_PART)
 
-    title = f"{tables[0]} and {len(tables) - 1:,} more" if tables[1:] else str(tables[0])
+    title = and_more(tables)
     whole = Table(tables[0].reading, name, title, list(columns.values()), locate, delimiters)
     return whole, list(properties.values())
 

@@ -36,9 +36,12 @@ class Layout:
 
 
 def find_layout(
-    lines: Sequence[str], is_header: IsHeader, delimiters: Sequence[str]
+    lines: Sequence[str], is_header: IsHeader, delimiters: Sequence[str], fallback: str | None
 ) -> Layout | None:
-    """The layout of a file that begins with these lines, or None if they hold no row."""
+    """The layout of a file that begins with these lines, or None if they hold no row.
+
+    One of `delimiters` separates its cells, or else `fallback` if no header is found.
+    """
     filled = [n for n, line in enumerate(lines) if line.strip(',;\t| "\n')]
     rows = [n for n in filled if not re.match(COMMENT, lines[n])]
     if not rows:
@@ -52,10 +55,13 @@ def find_layout(
                 prose = each == WHITESPACE and re.search("[,;|]", lines[n])
                 if fits and not prose and is_header(cells):
                     return Layout(each, n, cells, True)
-    delimiter = _delimiter([lines[n] for n in rows[len(rows) // 3 :]], delimiters)  # past titles
+    past_titles = [lines[n] for n in rows[len(rows) // 3 :]]
+    delimiter = fallback or _delimiter(past_titles, delimiters)
     widths = {n: len(split(lines[n], delimiter, keep_empty=True)) for n in rows}
     usual = mode(reversed(widths.values()))
-    start = next(n for n in rows if widths[n] == usual and split(lines[n], delimiter)[usual > 1 :])
+    wide = [n for n in rows if widths[n] == usual]
+    # A spreadsheet pads a title with empty cells.
+    start = next((n for n in wide if len(split(lines[n], delimiter)) > 1), wide[0])
     return Layout(delimiter, start, split(lines[start], delimiter), False)
 
 

@@ -97,7 +97,7 @@ def read_files(
             "attributes": read_attributes(files, chosen.ids, attributes, text),
             "properties": read_properties(files, properties),
             "property_names": tuple(column.name for column in files.node_properties),
-            "notes": tuple(files.edges.reading.notes),
+            "notes": files.edges.reading.notes,
         }
         links["dropped"].update(files.edges.reading.skipped)
     return Graph.from_indices(chosen.ids, directed=directed, **links, **details)

@@ -18,7 +18,7 @@ from ..errors import InputError
 from .columns import Column, columns_of, named
 from .engine import file_literal, literal
 from .formats import as_paths, folder_parts, is_parquet
-from .table import Reading, Table
+from .table import Reading, Table, and_more
 
 NOT_TEXT = "isn't UTF-8 text. Save it as CSV in UTF-8, or name it .gz or .parquet if it is one."
 
@@ -67,8 +67,7 @@ def read_tables(reading: Reading, given: Any, read_text: ReadText) -> list[Table
         with _explained(path):
             parts, others = folder_parts(path) if path.is_dir() else ([path], [])
             if others:
-                more = f" and {len(others) - 1:,} more" if others[1:] else ""
-                reading.notes.append(f"Not read, as no table like the others: {others[0]}{more}.")
+                reading.remarks.append(f"Not read, as of another format: {and_more(others)}.")
             if is_parquet(parts[0]):
                 tables.append(_from_parquet(reading, path, parts))
                 continue

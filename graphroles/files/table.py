@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,15 +16,33 @@ from .engine import Connection
 from .options import FileOptions
 
 
+def and_more(things: Sequence[object]) -> str:
+    """The first, and how many others there are."""
+    return f"{things[0]} and {len(things) - 1:,} more" if things[1:] else str(things[0])
+
+
 @dataclass(frozen=True)
 class Reading:
     """What the tables of one read share, and its account of what it did."""
 
     sql: Connection
     options: FileOptions
-    notes: list[str] = field(default_factory=list)
+    understood: dict[str, list[str]] = field(default_factory=dict)
+    """For each file, what was decided about it."""
+    remarks: list[str] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     """The rows that became nothing, by reason."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """One for all the files that were understood alike, and then the remarks."""
+        alike = defaultdict(list)
+        for title, decisions in self.understood.items():
+            alike["; ".join(decisions)].append(title)
+        return (
+            *(f"In {and_more(titles)}: {said}." for said, titles in alike.items()),
+            *self.remarks,
+        )
 
 
 @dataclass(frozen=True)
@@ -63,6 +81,17 @@ class Table:
         if len(names) > MOST_SUGGESTED:
             remedy = f"They run from {names[0]!r} and {names[1]!r} to {names[-1]!r}. {remedy}"
         raise InputError(f"{self} has no column {name!r} for {option}. {remedy}")
+
+    def called(self, column: Column) -> str:
+        """Its header, or its position if that is shared."""
+        alone = [each.header for each in self.columns].count(column.header) == 1
+        return repr(column.header) if alone else f"column {self.columns.index(column) + 1}"
+
+    def explain(self, decision: str) -> None:
+        self.reading.understood.setdefault(self.title, []).append(decision)
+
+    def remark(self, text: str) -> None:
+        self.reading.remarks.append(f"In {self}: {text}")
 
     def span(self, name: str, option: str) -> list[Column]:
         """The columns that `FIRST..LAST` stands for, or nothing if `name` isn't of that form."""

@@ -49,15 +49,21 @@ class Text:
 
 
 def read_text(
-    reading: Reading, name: str, path: Path, is_header: IsHeader, delimiters: Sequence[str]
+    reading: Reading,
+    name: str,
+    path: Path,
+    is_header: IsHeader,
+    delimiters: Sequence[str],
+    fallback: str | None = None,
 ) -> Text:
+    """Read a file into the table `name`. The last arguments are those of `find_layout`."""
     csv.field_size_limit(2**31 - 1)
     copy = scratch_file(reading.sql)
     with open_text(path) as file:
         beginning = _whole_lines(file, path, 2**17)
         refuse_other_formats(path, beginning[:10_000])
         lines = re.findall(r".*\n|.+", beginning)
-        if (layout := find_layout(lines[:HEAD_LINES], is_header, delimiters)) is None:
+        if (layout := find_layout(lines[:HEAD_LINES], is_header, delimiters, fallback)) is None:
             raise InputError(f"{path} has no rows.")
         if len(layout.first) > MOST_COLUMNS:
             raise LimitError(

@@ -12,19 +12,9 @@ from graphroles.database import tuning
 from graphroles.database.excerpt import read_excerpt
 from graphroles.database.read import read_again
 from graphroles.database.selection import Selection
+from relationship_rows import rows
 
 NOON = datetime(2024, 1, 31, 12, tzinfo=UTC)
-
-
-def rows(graph):
-    """Each relationship as (source, target, type, weight, time), with -1 for what it lacks."""
-    links = graph.relationships
-    types = np.zeros(len(links), int) if links.types is None else links.types
-    columns = [graph.ids[links.sources], graph.ids[links.targets]]
-    columns.append(np.array(graph.type_names or [""])[types])
-    for values in links.weights, links.times:
-        columns.append(np.full(len(links), -1) if values is None else np.nan_to_num(values, nan=-1))
-    return sorted(zip(*(column.tolist() for column in columns), strict=True))
 
 
 def add_bank(db, as_events, accounts=40, payments=300):

@@ -56,6 +56,7 @@ def test_what_networkx_writes_by_default(tmp_path):
     [
         "rome\tin\titaly\nmilan\tin\titaly\nrome\tnear\tmilan\n",
         "rome,in,italy\nmilan,near,alps\nturin,in,piedmont\n",
+        "part\tof\twhole\nof\tis\tword\nwhole\tis\tpart\n",
         "101 _in 7\n102 _in 7\n101 _near 102\n",
     ],
 )
@@ -64,6 +65,19 @@ def test_triples_need_their_columns_named(save, content):
         read(save(content))
     graph = read(save(content), source_column=1, type_column=2, target_column=3, header=False)
     assert len(edges(graph)) == 3 and len(graph.type_names) == 2
+
+
+def test_a_relation_that_is_not_taken_as_the_type_gets_a_note(save):
+    graph = read(save("head,relation,tail\nrome,in,italy\n"))
+    assert edges(graph) == [("rome", "italy")] and "--type-column relation" in graph.notes[0]
+
+
+@pytest.mark.parametrize("nodes", ["zoe,31\neve,5\nmax,7\n", "zoe,Rome\neve,Rome\nmax,Oslo\n"])
+def test_a_first_node_without_edges_is_not_taken_for_a_header(save, nodes):
+    files = save("eve,max\nmax,eve\n"), save(nodes, "nodes.csv")
+    with pytest.raises(InputError, match="line 1: 'zoe' could be a header or data"):
+        read(*files)
+    assert read(*files, header=False).ids.tolist() == ["zoe", "eve", "max"]
 
 
 def test_a_third_column_of_few_words_makes_no_triples(save):
@@ -275,7 +289,7 @@ def test_a_folder_by_day(save, tmp_path, suffix):
     save("", "in/_SUCCESS"), save("About these", "in/README.md")
     graph = read(tmp_path / "in", weight="amount", time="day")
     assert edges(graph) == [("a", "b", "LINKS_TO", 2), ("b", "c", "PAID", 0.4)]
-    assert graph.relationships.times.tolist() == [1, 2] and "README.md" in graph.notes[0]
+    assert graph.relationships.times.tolist() == [1, 2] and "README.md" in graph.notes[-1]
 
 
 def test_options_in_neo4j_admins_headers_are_honoured(save):

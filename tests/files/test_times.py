@@ -11,19 +11,9 @@ from hypothesis import strategies as st
 from graphroles import GraphRolesError, InputError, LimitError, read_files, read_frames
 from graphroles.graph.events import Legs, through_events
 from graphroles.graph.window import Window, storable
+from relationship_rows import rows
 
 MOMENTS = [datetime(2024, 1, 31, 14, 5, tzinfo=UTC), datetime(2024, 7, 2, 0, 30, tzinfo=UTC)]
-
-
-def rows(graph):
-    """Each relationship as (source, target, type, weight, time)."""
-    links = graph.relationships
-    types = np.zeros(len(links), int) if links.types is None else links.types
-    columns = [graph.ids[links.sources], graph.ids[links.targets]]
-    columns.append(np.array(graph.type_names or [""])[types])
-    for values in links.weights, links.times:
-        columns.append(np.full(len(links), -1) if values is None else np.nan_to_num(values, nan=-1))
-    return sorted(zip(*(column.tolist() for column in columns), strict=True))
 
 
 @pytest.fixture
