@@ -76,3 +76,4 @@ from .prediction import predict as predict
 from .result import Result as Result
 from .roles.role import Role as Role
 from .scaffold import create_plugin as create_plugin
+from .scaffold.looking import stage_output as stage_output

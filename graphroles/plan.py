@@ -94,7 +94,7 @@ class Plan:
     ) -> Result:
         """The graph's vectors and roles. `start` has the earlier roles of the nodes to embed."""
         require_graph(graph)
-        seen, nodes = self._as_seen(graph), labelled(graph, write_label)
+        seen, nodes = self.as_seen(graph), labelled(graph, write_label)
         if self.recipe.needs_attributes and not graph.attributes:
             raise InputError(
                 f"{self.recipe.method.name} needs node attributes: give --attribute or --text."
@@ -116,7 +116,7 @@ class Plan:
         notes = [*self._notes(graph), *self._model_notes(result), *self._count_notes(result)]
         return replace(result, seconds=seconds, notes=notes)
 
-    def _as_seen(self, graph: Graph) -> Graph:
+    def as_seen(self, graph: Graph) -> Graph:
         """The graph without what the method would misread."""
         if self._drops_negatives(graph):
             links = graph.relationships

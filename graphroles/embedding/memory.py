@@ -35,7 +35,8 @@ def working_memory(recipe: Recipe, run: Run, nodes: int, edges: int) -> float:
     """The bytes that embedding takes beyond the graph itself."""
     width = run.dimensions or NATURAL_WIDTH
     held_here = not (run.cluster and recipe.places_rows)
-    walked = min(nodes, recipe.walks.sample_size or nodes) if recipe.walks else nodes
+    # Walks that choose their own states know how many those are, and count them themselves.
+    walked = min(nodes, recipe.walks.sample_size) if recipe.walks and recipe.places_rows else nodes
     stages = sum(
         stage.memory(walked if stage is recipe.encoder else nodes, edges, width)
         for stage in recipe.stages

@@ -26,6 +26,8 @@ from ..methods.walker import Walker
 from .outputs import apart, as_measures, as_output, as_rows, as_vectors, off_the_origin
 from .strata import strata
 
+SHORT_WALK = 8
+
 
 @dataclass(frozen=True, eq=False)
 class PlacedRows:
@@ -124,9 +126,7 @@ def compute_embedding(
     features = named = None
     if stage := recipe.features:
         with timed(seconds, "features", "Features"), blamed(stage):
-            if fitted is None:
-                states["features"] = stage.fit(graph, run)
-            features = as_rows(stage.compute(graph, states["features"], run), graph.node_count)
+            features = compute_features(graph, recipe, run, states)
             named = as_measures(features, stage.columns(states["features"]), order)
     if not recipe.places_rows:
         if isinstance(encoder := recipe.encoder, GraphEncoder):
@@ -169,6 +169,30 @@ def compute_embedding(
         return replace(embedding, vectors=vectors, width=vectors.shape[1], extras=extras)
 
 
+def compute_features(
+    graph: Graph, recipe: Recipe, run: Run, states: dict[str, State]
+) -> Matrix | None:
+    """A row for each node, if the recipe has features. They are fitted unless `states` has that."""
+    if (stage := recipe.features) is None:
+        return None
+    with blamed(stage):
+        if "features" not in states:
+            states["features"] = stage.fit(graph, run)
+        return as_rows(stage.compute(graph, states["features"], run), graph.node_count)
+
+
+def first_walks(graph: Graph, features: Matrix | None, recipe: Recipe, run: Run) -> Array:
+    """A short walk from each state of the recipe's walker, as tokens."""
+    assert recipe.walks is not None
+    if size := recipe.walks.sample_size:
+        groups = Groups.of(features, run)
+        classes = groups.largest(strata(graph, "labels" in recipe.uses, run))
+        features = _sample(features, groups, classes, graph.degrees, {}, size).features
+    run = replace(run, dimensions=run.dimensions or DEFAULT_WALK_WIDTH)
+    walker = _checked_walker(recipe.walks, graph, features, run)
+    return walker.sentences(np.arange(walker.size), SHORT_WALK, run.seed)
+
+
 def _sample(
     features: Matrix,
     groups: Groups,
@@ -182,7 +206,7 @@ def _sample(
         return Sample(features[groups.leaders[chosen]], weights, groups.largest(degrees)[chosen])
 
 
-def checked_walker(walks: Walks, graph: Graph, features: Matrix | None, run: Run) -> Walker:
+def _checked_walker(walks: Walks, graph: Graph, features: Matrix | None, run: Run) -> Walker:
     """The stage's walker, with its tokens numbered from 0."""
     with blamed(walks):
         walker = walks.walker(graph, features, run)
@@ -206,7 +230,7 @@ def _encode_walks(
     assert walks is not None and isinstance(encoder, WalkEncoder)
     run = replace(run, dimensions=(width := run.dimensions or DEFAULT_WALK_WIDTH))
     with timed(seconds, "walks", "Preparing walks"), blamed(walks):
-        walker = checked_walker(walks, graph, features, run)
+        walker = _checked_walker(walks, graph, features, run)
         joined = None if walker.joined is None else as_vectors(walker.joined, walker.size, None)
     room = width - (0 if joined is None else joined.shape[1])
     with timed(seconds, "encoder", "Encoding walks"), blamed(encoder):

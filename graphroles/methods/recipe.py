@@ -142,18 +142,23 @@ def _mismatch(recipe: Recipe) -> str | None:
         # With an underscore, <prefix>_<column> could be a property of another prefix.
         if column in TAKEN_COLUMNS or not re.fullmatch("[a-z][a-z0-9]*", column):
             return f"{column!r} is taken or is not one small word, so it can't be an extra column"
-    if isinstance(encoder, GraphEncoder):
-        return f"the encoder {encoder.name} reads the graph, not walks" if walks else None
-    if isinstance(encoder, FeatureEncoder):
-        if walks:
-            return f"the encoder {encoder.name} reads features, not the walks {walks.name}"
-        return None if features else f"the encoder {encoder.name} needs features"
-    if walks is None:
-        return f"the encoder {encoder.name} needs walks, and there are none"
-    if walks.needs is None:
+    if isinstance(encoder, WalkEncoder):
+        if walks is None:
+            return f"the encoder {encoder.name} needs walks, and there are none"
+        if walks.needs is None:
+            return None
+        if features is None:
+            return f"the walks {walks.name} need features, and there are none"
+        if walks.needs not in ("any", features.name):
+            return f"the walks {walks.name} read the features {walks.needs}, not {features.name}"
         return None
+    reads, needs = (
+        ("the graph", encoder.needs) if isinstance(encoder, GraphEncoder) else ("features", "any")
+    )
+    if walks:
+        return f"the encoder {encoder.name} reads {reads}, not the walks {walks.name}"
     if features is None:
-        return f"the walks {walks.name} need features, and there are none"
-    if walks.needs not in ("any", features.name):
-        return f"the walks {walks.name} read the features {walks.needs}, not {features.name}"
+        return None if needs is None else f"the encoder {encoder.name} needs features"
+    if needs not in ("any", features.name):
+        return f"the encoder {encoder.name} goes with --features {needs or NO_STAGE}"
     return None

@@ -146,6 +146,8 @@ class GraphEncoder(Stage):
     kind = "encoder"
     extra_columns: ClassVar[tuple[str, ...]] = ()
     """Names for the last columns that `encode` returns, which are no part of the vectors."""
+    needs: ClassVar[str | None] = None
+    """The name of the features stage whose rows it reads, "any", or None."""
 
     @property
     def structural(self) -> bool:

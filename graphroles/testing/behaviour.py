@@ -20,7 +20,7 @@ from ..embedding.running import blamed
 from ..errors import PluginError
 from ..graph.graph import Graph
 from ..jobs.in_memory import embed
-from ..methods.method import Method
+from ..methods.method import STAGE_KINDS, Method
 from ..methods.recipe import Recipe
 from ..methods.stages import FeatureEncoder, Sample
 from ..result import Result
@@ -43,7 +43,7 @@ class Subject:
 
     @property
     def method(self) -> Method:
-        stages: dict[str, Any] = {stage.kind: stage for stage in self.recipe.stages}
+        stages: dict[str, Any] = {kind: getattr(self.recipe, kind) for kind in STAGE_KINDS}
         return replace(self.recipe.method, options={}, presets={}, **stages)
 
     def embed(self, graph: Graph, **choices: Any) -> Result:

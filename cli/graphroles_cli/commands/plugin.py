@@ -1,4 +1,6 @@
-"""`graphroles plugin`: create a plugin, and check one."""
+"""`graphroles plugin`: create a plugin, look at its stages, and check it."""
+
+from __future__ import annotations
 
 import os
 import sys
@@ -11,26 +13,68 @@ import graphroles
 from graphroles import track
 from graphroles.errors import OptionError, PluginError, suggest
 
-from ..choices import OPTIONS, parse_settings
-from ..terminal import output_options, say
+from ..choices import OPTIONS, method_options, parse_settings
+from ..source import source_options
+from ..terminal import output_options, say, table
+
+KINDS = click.Choice(["features", "walks", "encoder"])
+SHOWN_COLUMNS = 8
 
 
 @click.group("plugin")
 def command() -> None:
-    """Create or check a plugin."""
+    """Create, look into or check a plugin."""
 
 
 @command.command()
 @click.argument("name")
+@click.option(
+    "--kind", type=KINDS, default="features", show_default=True, help="The stage to start from."
+)
 @output_options
-def new(name: str) -> dict[str, Any]:
+def new(name: str, kind: str) -> dict[str, Any]:
     """Create the folder graphroles-NAME: an installable package with a small working method."""
-    folder = graphroles.create_plugin(name, Path())
+    folder = graphroles.create_plugin(name, Path(), kind)
     say(f"Created {folder}. Its method is in {folder}/graphroles_{name}/__init__.py. Next:")
     say(f"  pip install -e ./{folder}")
     say(f"  graphroles plugin check {name}")
     say(f"  graphroles embed --method {name}")
     return {"method": name, "folder": str(folder.resolve())}
+
+
+@command.command()
+@click.option("--stage", "kind", type=KINDS, help="Only this one. [default: each in turn]")
+@click.option("--rows", type=click.IntRange(1), default=5, show_default=True)
+@output_options
+@method_options
+@source_options
+def show(
+    plan: graphroles.Plan, source: graphroles.Source, kind: str | None, rows: int
+) -> dict[str, Any]:
+    """Print the first rows of what a method's stages give on a graph. Nothing is written."""
+    graph, shown = source.read(admit=plan.admit, threads=plan.run.threads), {}
+    names = {stage.kind: stage.name for stage in plan.recipe.stages}
+    for each in [kind] if kind else names:
+        output = graphroles.stage_output(graph, each, plan)
+        (count, width), first = output.shape, graphroles.dense(output[:rows])
+        shown[each] = {"name": names[each], "shape": [count, width], "rows": first.tolist()}
+        if each == "walks":
+            say(f"walks {names[each]}: from {count:,} states, as the tokens that the encoder sees")
+            table(["start", *map(str, range(1, width))], first.tolist())
+        else:
+            span = f"from {output.min():.4g} to {output.max():.4g}"
+            say(f"{each} {names[each]}: {count:,} rows of {width:,} columns, {span}")
+            _say_rows(graph.ids[:rows], first)
+        say()
+    return shown
+
+
+def _say_rows(ids: graphroles.Array, rows: graphroles.Array) -> None:
+    """The first few columns that aren't all zero, under their numbers."""
+    columns = sorted(set(rows.nonzero()[1].tolist()))[:SHOWN_COLUMNS]
+    headers = [str(column) for column in columns]
+    cells = [[f"{value:.4g}" for value in row] for row in rows[:, columns]]
+    table(["id", *headers], [[id_, *row] for id_, row in zip(ids, cells, strict=True)], headers)
 
 
 @command.command()

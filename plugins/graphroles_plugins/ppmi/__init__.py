@@ -41,7 +41,7 @@ class Ppmi(graphroles.WalkEncoder):
         from .vectors import factorise, smooth
 
         counts = cooccurrences(walker, self.samples, self.window, self.contexts, run)
-        rank = self._rank(walker.token_count, run.dimensions)
+        rank = self._rank(walker.token_count - walker.extra_tokens, run.dimensions)
         unit = self.unit and rank > 1  # a single number of unit length says nothing
         vectors = factorise(to_ppmi(counts, run), rank, self.power_steps, unit, run)
         return smooth(vectors, counts, self.smoothing, unit, run) if self.smoothing else vectors

@@ -20,6 +20,9 @@ def cooccurrences(walker: Walker, samples: int, window: int, contexts: int, run:
     if walker.tokens is not None:
         members = np.ones(walker.size, np.float32), (walker.tokens, np.arange(walker.size))
         counts = sparse.csr_array(members) @ counts
+    if walker.extra_tokens:  # they are met, but no walk starts from them
+        counts.resize((walker.token_count, walker.token_count))
+        return counts
     return _with_dead_ends(counts)
 
 
