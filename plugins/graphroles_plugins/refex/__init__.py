@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import graphroles
 
+from .bins import logarithmic_tops as logarithmic_tops
 from .options import RefexOptions
 
 

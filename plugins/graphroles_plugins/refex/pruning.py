@@ -5,6 +5,7 @@ from scipy.sparse.csgraph import connected_components
 
 from graphroles import Array, Graph, Run, State
 
+from .bins import logarithmic_tops
 from .columns import aggregates, egonet_statistics, joined
 from .options import RefexOptions
 
@@ -71,8 +72,4 @@ def _unlike_in_bins(older: Array, candidates: Array, tolerance: int) -> Array:
 
 def logarithmic_bins(column: Array) -> Array:
     """The lowest half of the nodes get bin 0, the lowest half of the rest bin 1, and so on."""
-    rest, tops = np.sort(column), []
-    while len(rest):
-        tops.append(rest[max(len(rest) // 2, 1) - 1])
-        rest = rest[np.searchsorted(rest, tops[-1], "right") :]  # a bin takes in its ties
-    return np.searchsorted(tops, column).astype(np.int8)
+    return np.searchsorted(logarithmic_tops(column), column).astype(np.int8)
