@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
-
 import graphroles
 
 from .options import VaeOptions
+from .using_torch import TORCH_BYTES as TORCH_BYTES
+from .using_torch import require_torch as require_torch
+from .using_torch import torch_training as torch_training
 
 CITATION = (
     "Zhang, Guo, Wang, Tian, Pan and Jiao. Role-based network embedding via structural features "
@@ -26,7 +27,6 @@ PAPER = {
     "representatives": 2**31,
 }
 MOST_STEPS = 2_000_000  # about an hour
-TORCH_BYTES = 500e6
 
 
 class Vae(VaeOptions):
@@ -35,15 +35,7 @@ class Vae(VaeOptions):
     name = "vae"
 
     def check(self) -> None:
-        if find_spec("torch") is None:
-            raise graphroles.OptionError(
-                "The vae encoder of resd needs torch. Install it with: pip install torch"
-            )
-        if self.device == "cuda":
-            import torch
-
-            if not torch.cuda.is_available():
-                raise graphroles.OptionError("torch finds no CUDA device. Set device=cpu.")
+        require_torch("The vae encoder of resd", self.device)
 
     def fit(self, sample: graphroles.Sample, run: graphroles.Run) -> graphroles.State:
         from .training import train

@@ -1,7 +1,6 @@
 """Trains RESD's auto-encoder. Every random number comes from the run's own generator."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from math import ceil
 from typing import Any
 
@@ -13,6 +12,7 @@ from graphroles import Array, Run, Sample, State, dense
 
 from .encoding import binned, quantile_bins
 from .options import VaeOptions
+from .using_torch import torch_training
 
 DEFAULT_WIDTH = 128
 
@@ -78,7 +78,7 @@ def train(sample: Sample, options: VaeOptions, run: Run) -> State:
     weights = sample.weights if options.epochs else np.sqrt(sample.weights)
     state = quantile_bins(rows, weights, options.bins, options.binning)
     random, log_degrees = np.random.default_rng(run.seed), np.log1p(sample.degrees)
-    with _on_one_thread(), torch.enable_grad():
+    with torch_training():
         network = Network(len(state["column"]), width, options, random)
         optimiser = network.optimiser()
         steps = ceil(options.epochs * weights.sum() / options.batch) or options.steps
@@ -103,14 +103,3 @@ def _batches(weights: Array, options: VaeOptions, random: np.random.Generator) -
     rows = np.tile(rows, ceil(options.batch / len(rows)))
     while True:
         yield from np.array_split(random.permutation(rows), ceil(len(rows) / options.batch))
-
-
-@contextmanager
-def _on_one_thread() -> Iterator[None]:
-    """Batches this small gain nothing from threads, and their sums would differ."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

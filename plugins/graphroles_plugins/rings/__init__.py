@@ -6,6 +6,7 @@ import graphroles
 from graphroles import option
 
 from .bins import bin_degrees as bin_degrees
+from .counts import ring_counts as ring_counts
 
 SEARCH_WORK = 2**25  # edges scanned per ring, over all nodes, that a small graph may afford
 
