@@ -28,20 +28,23 @@ def ours(method: str, name: str, attribute_width: int = 128, **options: Any) -> 
     return lambda: graphroles.embed(graph, method, **options).vectors
 
 
-def gensim(edges: Any, count: int, folder: Path) -> Work:
-    """One pass over walks that are given for free."""
+def gensim(edges: Any, count: int, folder: Path, walks: str = "plain") -> Work:
+    """One pass over walks that are given for free: plain ones, or those of RiWalk's paper."""
     from gensim.models import Word2Vec
-    from scipy import sparse
 
     import graphroles
+    from graphroles_plugins.riwalk import Relabelled
 
-    adjacency = sparse.csr_array((np.ones(len(edges)), edges.T), (count, count))
-    starts = np.random.default_rng(0).permutation(np.tile(np.arange(count), 10))
-    words = np.arange(count).astype(str).astype(object)
-    steps = graphroles.Walker.over(adjacency + adjacency.T).sentences(starts, 80, 0)
-    walks = [words[walk[walk >= 0]].tolist() for walk in steps]
+    graph = graphroles.Graph.from_indices(np.arange(count), *edges.T)
+    if walks == "riwalk":
+        walker, each, length = Relabelled().walker(graph, None, graphroles.Run()), 80, 10
+    else:
+        walker, each, length = graphroles.Walker.over(graph.adjacency), 10, 80
+    starts = np.random.default_rng(0).permutation(np.tile(np.arange(count), each))
+    words = np.arange(walker.token_count).astype(str).astype(object)
+    corpus = [words[walk[walk >= 0]].tolist() for walk in walker.sentences(starts, length, 0)]
     settings = {"sg": 1, "negative": 5, "window": 10, "vector_size": 128, "min_count": 0}
-    return lambda: Word2Vec(walks, epochs=1, workers=THREADS, **settings).wv[words.tolist()]
+    return lambda: Word2Vec(corpus, epochs=1, workers=THREADS, **settings).wv[list(words[:count])]
 
 
 def ensmallen(edges: Any, count: int, folder: Path) -> Work:
@@ -93,7 +96,25 @@ def graphrole(edges: Any, count: int, folder: Path) -> Work:
     return work
 
 
-PEERS = {peer.__name__: peer for peer in (gensim, ensmallen, pecanpy, graphrole)}
+def karateclub(edges: Any, count: int, folder: Path, method: str) -> Work:
+    import networkx as nx
+    import pygsp
+    from karateclub import GraphWave, Role2Vec
+
+    heat = pygsp.filters.Heat  # PyGSP 0.6 renamed the argument
+    pygsp.filters.Heat = lambda graph, tau: heat(graph, scale=tau)
+    graph = nx.empty_graph(count)
+    graph.add_edges_from(edges.tolist())
+
+    def work() -> Any:
+        model = GraphWave() if method == "graphwave" else Role2Vec(workers=THREADS)
+        model.fit(graph)
+        return model.get_embedding()
+
+    return work
+
+
+PEERS = {peer.__name__: peer for peer in (gensim, ensmallen, pecanpy, graphrole, karateclub)}
 
 
 def main(name: str, graph: str, place: str, options: str) -> None:
@@ -101,7 +122,7 @@ def main(name: str, graph: str, place: str, options: str) -> None:
     keep = choices.pop("keep", False)
     if name in PEERS:
         edges = np.load(folder / "edges.npy")
-        work = PEERS[name](edges, choices["count"], folder)
+        work = PEERS[name](edges, choices.pop("count"), folder, **choices)
     else:
         work = ours(name, graph, **choices)
     wall, cpu = time.perf_counter(), time.process_time()

@@ -20,7 +20,8 @@ from graphroles.testing.graphs import AWKWARD
 
 INSTALLED = Registry()
 PROBLEMS = INSTALLED.load_all()
-QUICKER = {"resd": {"steps": 10}}
+QUICKER = {"resd": {"steps": 10}, "drne": {"steps": 3}}
+NEED_TORCH = ("resd", "drne")
 COUNTER = itertools.count()
 
 
@@ -30,18 +31,33 @@ def test_every_built_in_plugin_loads():
 
 @pytest.mark.parametrize("name", INSTALLED.names("method"))
 def test_built_in_method(name):
-    if name == "resd" and not find_spec("torch"):
+    if name in NEED_TORCH and not find_spec("torch"):
         pytest.skip("torch is absent")
     check_method(name, **QUICKER.get(name, {}))
 
 
-@pytest.mark.parametrize(("name", "options"), [("rolx", {"factors": 2}), ("resd", {"epochs": 1})])
+PRESETS = {
+    "rolx": {"factors": 2},
+    "resd": {"epochs": 1},
+    "graphwave": {"order": 4},
+    "riwalk": {"epochs": 1, "walk_count": 2},
+    "role2vec": {"walk_count": 2},
+    "drne": {"epochs": 1},
+    "struc2gauss": {"rounds": 1, "epochs": 2},
+}
+
+
+@pytest.mark.parametrize(("name", "options"), PRESETS.items(), ids=PRESETS)
 def test_paper_preset(name, options):
-    if name == "resd" and not find_spec("torch"):
+    if name in NEED_TORCH and not find_spec("torch"):
         pytest.skip("torch is absent")
     for check in checks(name, "paper", **options):
         if check.name not in ("new process", "thread count"):
             check()
+
+
+def test_the_other_variant_of_riwalk():
+    check_method("riwalk", variant="wl")
 
 
 def method(column, **members):

@@ -39,6 +39,20 @@ def test_an_existing_folder_is_left_alone(cli, tmp_path, monkeypatch):
     assert source.read_text() == "mine"
 
 
+@pytest.mark.parametrize("kind", ["features", "walks", "encoder"])
+def test_each_kind_of_new_plugin_passes_its_own_tests(cli, tmp_path, monkeypatch, kind):
+    monkeypatch.chdir(tmp_path)
+    cli("plugin", "new", "mine", "--kind", kind)
+    folder = tmp_path / "graphroles-mine"
+    (method,) = runpy.run_path(folder / "graphroles_mine" / "__init__.py")["graphroles_methods"]()
+    graphroles.register(method)
+    assert getattr(method, kind).name == "mine"
+    name, value = re.search(r"--set (\w+)=(\w+)", (folder / "README.md").read_text()).groups()
+    check_method("mine", **{name: value})
+    tests = runpy.run_path(folder / "tests" / "test_mine.py")
+    tests["test_a_leaf_of_a_hub_differs_from_the_end_of_a_path"]()
+
+
 def test_xnetmf_passes_the_checks_in_under_100_lines(xnetmf):
     check_method(xnetmf)
     assert len(EXAMPLE.read_text().splitlines()) < 100

@@ -98,7 +98,17 @@ def test_every_hook_has_docs_and_a_test(hook):
 
 @pytest.mark.parametrize(
     "name",
-    ["Method", "Features", "Walks", "Walker", "WalkEncoder", "FeatureEncoder", "Sample", "Run"],
+    [
+        "Method",
+        "Features",
+        "Walks",
+        "Walker",
+        "WalkEncoder",
+        "FeatureEncoder",
+        "GraphEncoder",
+        "Sample",
+        "Run",
+    ],
 )
 def test_every_member_of_the_plugin_api_has_docs(name):
     documented = set(re.findall(r"`(?:\w+\.)?(\w+)", REFERENCE.read_text("utf-8")))

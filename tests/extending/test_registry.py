@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -161,3 +162,36 @@ def test_a_notebook_cannot_replace_an_installed_method_or_register_a_class():
     with pytest.raises(PluginError, match="instance of a stage"):
         graphroles.register(type(notebook_cell(1).features))
     assert resolve("rolx").encoder.name == "nmf"
+
+
+def test_a_newer_built_in_name_gives_way_to_a_plugin_that_may_have_had_it_first(install, cli):
+    install("acme-roles", "graphwave", plugin("graphwave"))
+    assert resolve("graphwave").features.name == "graphwave_rows"
+    listing = json.loads(cli("methods", "--json").stdout)
+    providers = [each["provider"] for each in listing["methods"] if each["name"] == "graphwave"]
+    assert providers == ["acme-roles"]
+    assert listing["problems"] == [
+        "The method 'graphwave' of acme-roles hides the built-in one. Rename it to use both."
+    ]
+
+
+def test_a_plugins_stage_keeps_its_name_and_the_built_in_method_its_own_stage(install):
+    install("acme-roles", "acme", plugin("acme").replace("acme_rows", "motifs"))
+    built_in = resolve("role2vec")
+    assert type(resolve("degree", features="motifs").features).__module__ == "acme_roles"
+    assert type(built_in.features).__module__ == "graphroles_plugins.role2vec"
+    assert resolve("role2vec", **built_in.settings) == built_in
+
+
+def test_a_notebook_may_take_a_newer_built_in_name_until_it_unregisters():
+    graphroles.register(mine := Method(name="riwalk", features="degree", encoder="projection"))
+    assert resolve("riwalk").method is mine
+    graphroles.unregister(mine)
+    assert resolve("riwalk").encoder.name == "pmi"
+
+
+def test_a_saved_model_has_the_version_of_each_plugin(install, tmp_path):
+    install("acme-roles", "acme", plugin("acme"))
+    graphroles.embed(GRAPH, "acme").model.save(tmp_path / "model")
+    versions = graphroles.Model.load(tmp_path / "model").settings["versions"]
+    assert versions == {"acme-roles": "1.0", "graphroles": version("graphroles")}
