@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import GraphRolesError, OptionError, PluginError
 from ..methods.method import STAGE_KINDS, Method
 from ..methods.recipe import Recipe, resolve
-from ..methods.registry import plugins
+from ..methods.registry import RESERVED, plugins
 from ..methods.stages import USES, FeatureEncoder, Stage
 from . import behaviour, graphs
 from .declarations import check_declarations
@@ -105,4 +105,10 @@ def _host(stage: Stage) -> Method:
             continue
     if not recipes:
         raise OptionError(f"No method can take the stage {stage.name}. Check it in one of yours.")
-    return min(recipes, key=lambda recipe: len(recipe.settings)).method
+
+    def rank(recipe: Recipe) -> tuple[bool, bool, int]:
+        """Its own method comes first, and a new release doesn't change which is the simplest."""
+        foreign = type(getattr(recipe.method, stage.kind)) is not type(stage)
+        return foreign, recipe.method.name not in RESERVED["method"].split(), len(recipe.settings)
+
+    return min(recipes, key=rank).method

@@ -201,6 +201,10 @@ def test_the_command_checks_a_lone_stage_and_finds_a_dependence_on_the_hash_seed
     assert "fails 1 of" in result.stderr and "'new process'" in result.stderr
 
 
+def test_a_lone_stage_is_checked_inside_the_method_that_holds_it():
+    assert checks("gaussians")[0].method == "struc2gauss"
+
+
 def test_the_command_takes_options_and_reports_as_json(cli):
     graphroles.register(method(lambda graph, run: graph.cores))
     summary = json.loads(cli("plugin", "check", "mine", "--set", "width=1", "--json").stdout)
