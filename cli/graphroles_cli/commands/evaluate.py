@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -15,9 +15,6 @@ from ..choices import OPTIONS, parse_settings
 from ..listing import save_rows, sheet_option
 from ..source import source_options
 from ..terminal import output_options, remark, say, table
-
-if TYPE_CHECKING:
-    from graphroles.evaluation import Evaluation
 
 
 @click.command("evaluate")
@@ -96,9 +93,6 @@ def command(
     **choices: Any,
 ) -> dict[str, Any]:
     """Compare methods on a known label, beside predict and the degree baseline."""
-    from graphroles.evaluation import Comparison
-    from graphroles.files.id_list import read_id_list
-
     for listed in ("methods", "tasks"):
         parts = ([each] if ":" in each else each.split(",") for each in choices[listed])
         choices[listed] = [name for names in parts for name in names]
@@ -111,7 +105,7 @@ def command(
             "Name the classes with --target, or the cases with --known-label or --known. "
             "Or use --task links."
         )
-    Comparison.check_target(
+    graphroles.Comparison.check_target(
         target, [*source.choices.get("attributes", ()), *source.choices.get("text", ())]
     )
     options: dict[str, Any] = parse_settings(settings)
@@ -119,7 +113,7 @@ def command(
         raise OptionError(
             f"{name} has a flag of its own. To set a method's, use --method NAME:{name}=..."
         )
-    comparison = Comparison.plan(**choices, **options)
+    comparison = graphroles.Comparison.plan(**choices, **options)
     own = {each: each.split(",") for each in columns}
     properties = {*given_splits, *(name for names in own.values() for name in names)}
     properties |= set() if target is None else {target}
@@ -128,7 +122,7 @@ def command(
     evaluation = comparison.execute(
         graph,
         target,
-        known=read_id_list(known, set(map(str, graph.ids.tolist()))) if known else None,
+        known=graphroles.read_id_list(known, set(map(str, graph.ids))) if known else None,
         known_label=known_label,
         given_splits=given_splits,
         vectors=own | {str(path): path for path in files},
@@ -138,7 +132,7 @@ def command(
     return {"nodes": graph.node_count, "edges": graph.edge_count, **asdict(evaluation)}
 
 
-def _show(evaluation: Evaluation) -> None:
+def _show(evaluation: graphroles.Evaluation) -> None:
     if sizes := evaluation.classes:
         low, high = min(sizes.values()), max(sizes.values())
         counted = f"{sum(sizes.values()):,} nodes in {len(sizes)} classes of {low:,} to {high:,}."
