@@ -61,12 +61,12 @@ def load_rows(
         checks.check_default_label(db, groups, keyed)
     guard = Guard(db)
     try:
-        new, note = _new_rows(db, groups, kinds, repeats)
+        ids = np.full(sum(map(len, groups)), -1)
+        new, note = _new_rows(db, groups, kinds, repeats, ids)
         nodes = [(group, np.arange(len(group))) for group in groups]
         for unique in {*constraints, *(checks.Unique(True, label, ("id",)) for label in labels)}:
             checks.check_unique(db, unique, nodes if unique.on_nodes else new)
         _constrain(db, [label for label in labels if label not in keyed])
-        ids = np.empty(sum(map(len, groups)), np.int64)
         new_nodes = sum(_merge_nodes(db, group, ids) for group in groups)
         added = sum(_add_relationships(db, guard, kind, rows, ids) for kind, rows in new)
     finally:
@@ -76,13 +76,13 @@ def load_rows(
 
 
 def _new_rows(
-    db: Database, groups: Sequence[Rows], kinds: Sequence[Rows], repeats: str | None
+    db: Database, groups: Sequence[Rows], kinds: Sequence[Rows], repeats: str | None, ids: Array
 ) -> tuple[list[tuple[Rows, Array]], str | None]:
     """Each kind with those of its rows that are to be added, and any note on the others."""
     counts = [db.read(reading.relationship_count([], kind.names, []))[0][0] for kind in kinds]
     stored = [np.zeros(len(kind), bool) for kind in kinds]
     if repeats != "add" and any(counts):
-        ids = _find_nodes(db, groups)
+        _find_nodes(db, groups, ids)
         with track("Comparing with what is stored"):
             for place in np.flatnonzero(counts).tolist():
                 stored[place] = stored_rows(db, kinds[place], ids)
@@ -90,9 +90,8 @@ def _new_rows(
     return [(kind, np.flatnonzero(~old)) for kind, old in zip(kinds, stored, strict=True)], note
 
 
-def _find_nodes(db: Database, groups: Sequence[Rows]) -> Array:
-    """Neo4j's id of each node, or -1 for one that isn't stored."""
-    ids = np.full(sum(map(len, groups)), -1)
+def _find_nodes(db: Database, groups: Sequence[Rows], ids: Array) -> None:
+    """Fill in Neo4j's `ids` of the nodes that are stored."""
 
     def find(statement: str, keys: Array, places: Array, batch: Array) -> None:
         place_of = dict(zip(keys[batch], places[batch], strict=True))
@@ -104,7 +103,6 @@ def _find_nodes(db: Database, groups: Sequence[Rows]) -> Array:
             find, loading.find_nodes(group.names[0]), group.key("id"), group.key("place")
         )
         list(in_batches(work, np.arange(len(group)), NODES_PER_BATCH, "Finding stored nodes"))
-    return ids
 
 
 def _constrain(db: Database, labels: Sequence[str]) -> None:
@@ -143,7 +141,10 @@ def _merge_nodes(db: Database, group: Rows, ids: Array) -> int:
         return db.transact(partial(merge, batch), write=True)
 
     size, label = _batch_size(group, NODES_PER_BATCH), f"Loading {group.names[0]} nodes"
-    return sum(in_batches(write, np.arange(len(group)), size, label))
+    has_more_than_ids = group.properties.num_columns > 0 or len(group.names) > 1
+    return sum(
+        in_batches(write, np.flatnonzero((ids[places] < 0) | has_more_than_ids), size, label)
+    )
 
 
 def _add_relationships(db: Database, guard: Guard, kind: Rows, rows: Array, ids: Array) -> int:
