@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from ..errors import GraphRolesError, OptionError, PluginError
-from ..methods.method import STAGE_KINDS, Method
+from ..methods.method import NO_STAGE, STAGE_KINDS, Method
 from ..methods.recipe import Recipe, resolve
 from ..methods.registry import RESERVED, plugins
-from ..methods.stages import USES, FeatureEncoder, Stage
+from ..methods.stages import USES, FeatureEncoder, GraphEncoder, Stage
 from . import behaviour, graphs
 from .declarations import check_declarations
 
@@ -91,16 +91,20 @@ def _recipe(item: Method | Stage | str, preset: str | None, options: dict[str, A
         kinds = [kind for kind in ("method", *STAGE_KINDS) if item in plugins.names(kind)]
         item = plugins.find((kinds or ["method"])[0], item)
     if isinstance(item, Stage):
-        return resolve(_host(item), preset, **{item.kind: item} | options)
+        stages: dict[str, Any] = {item.kind: item}
+        if isinstance(item, GraphEncoder) and item.needs is None:
+            stages["features"] = NO_STAGE
+        return resolve(_host(item, stages), preset, **stages | options)
     return resolve(item, preset, **options)
 
 
-def _host(stage: Stage) -> Method:
+def _host(stage: Stage, stages: dict[str, Any]) -> Method:
+    """The method to check a lone stage in. `stages` is all that must be swapped for it."""
     plugins.load_all()
     recipes = []
     for name in plugins.names("method"):
         try:
-            recipes.append(resolve(name, **{stage.kind: stage}))
+            recipes.append(resolve(name, **stages))
         except GraphRolesError:
             continue
     if not recipes:

@@ -203,6 +203,7 @@ def test_the_command_checks_a_lone_stage_and_finds_a_dependence_on_the_hash_seed
 
 def test_a_lone_stage_is_checked_inside_the_method_that_holds_it():
     assert checks("gaussians")[0].method == "struc2gauss"
+    assert named("finite vectors", "rolesim").failure() is None  # which takes no features
 
 
 def test_the_command_takes_options_and_reports_as_json(cli):
