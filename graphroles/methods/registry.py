@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import MISSING, dataclass, replace
-from functools import cached_property
-from importlib.metadata import EntryPoint, entry_points
+from functools import cache, cached_property
+from importlib.metadata import Distribution, EntryPoint, entry_points
 from inspect import isfunction
 from typing import Any
 
@@ -130,7 +130,8 @@ class Registry:
 
     def _load(self, point: EntryPoint) -> str | None:
         if point not in self._failures:
-            provider, version = _provider(point), point.dist.version if point.dist else None
+            provider = _provider(point)
+            version = _name_and_version(point.dist)[1] if point.dist else None
             try:
                 self.add(_collect(point.load()), provider, version)
                 self._failures[point] = None
@@ -146,7 +147,13 @@ class Registry:
 
 
 def _provider(point: EntryPoint) -> str:
-    return point.dist.name if point.dist else point.value
+    return _name_and_version(point.dist)[0] if point.dist else point.value
+
+
+@cache  # each reading parses the whole README
+def _name_and_version(distribution: Distribution) -> tuple[str, str]:
+    metadata = distribution.metadata
+    return metadata["Name"], metadata["Version"]
 
 
 def _collect(plugin: object) -> list[Any]:

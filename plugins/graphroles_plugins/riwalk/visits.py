@@ -21,7 +21,7 @@ def expected_visits(graph: Graph, variant: str, hops: int, tolerance: float, run
     """
     width, floor = token_count(variant, hops), int(tolerance * WALKS)
     shared = width, graph.indptr, graph.indices, variant == "wl", hops, floor
-    size = max(128, graph.node_count // 256)  # each block has a slot for every node
+    size = max(512, graph.node_count // 256)  # each block has a slot for every node
     blocks = run.map(_block, graph.node_count, *shared, size=size, label="Expected visits")
     return sparse.vstack(list(blocks), format="csr")
 
