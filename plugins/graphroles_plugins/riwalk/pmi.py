@@ -12,6 +12,7 @@ class Pmi(graphroles.FeatureEncoder):
     """Factorises the pointwise mutual information of nodes and the things that they count."""
 
     name = "pmi"
+    representatives: int = graphroles.option(2048, "Distinct feature rows to fit on.", at_least=1)
 
     def fit(self, sample: graphroles.Sample, run: graphroles.Run) -> graphroles.State:
         import numpy as np
