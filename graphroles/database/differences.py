@@ -5,6 +5,7 @@ The comparison is with what the nodes hold, so small moves can't add up unseen o
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,8 +15,10 @@ import numpy as np
 from ..compute.arrays import Array
 from ..compute.columns import Columns
 
+VECTOR_TOLERANCE = 0.03
+"""Of the typical distance. That is about a quarter of the way to a node's nearest look-alike."""
 TOLERANCE = 0.01
-"""Of the typical distance for a vector, of 1 for a score, and of its size for another number."""
+"""Of 1 for a score, and of its size for another number."""
 SCORES = ("score", "outlier_score")
 SAMPLED = 1000
 
@@ -53,7 +56,8 @@ def vector_tolerance(columns: Columns) -> float:
 
     sample = np.arange(0, len(columns.ids), len(columns.ids) // SAMPLED + 1)
     distances = pdist(columns.vectors[sample])
-    return TOLERANCE * float(np.median(distances[distances > 0])) if distances.any() else 0.0
+    typical = float(np.median(distances[distances > 0])) if distances.any() else 0.0
+    return VECTOR_TOLERANCE * typical
 
 
 def changed_rows(held: Held, columns: Columns, tolerance: float) -> Array:
@@ -90,6 +94,13 @@ def _as_numbers(values: Array) -> Array:
 
 def _as_rows(vectors: list[Any], width: int) -> Array:
     """NaN for a vector that is missing, or that someone has made into something else."""
-    lacking = [np.nan] * width
-    whole = (x if type(x) is list and len(x) == width else lacking for x in vectors)
-    return np.array([x if type(x[0]) is float else lacking for x in whole], np.float32)
+    pack = struct.Struct(f"{width}f").pack  # twice as fast as numpy reads lists
+    lacking = pack(*[np.nan] * width)
+
+    def packed(vector: Any) -> bytes:
+        try:
+            return pack(*vector)
+        except (struct.error, TypeError, OverflowError):
+            return lacking
+
+    return np.frombuffer(b"".join(map(packed, vectors)), np.float32).reshape(-1, width)

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..compute.arrays import Array
 from ..errors import InputError
-from .connection import Database, DeniedError
+from .connection import Database
 from .cypher import common
+from .failures import DeniedError
 from .selection import Key
 from .values import require_readable
 

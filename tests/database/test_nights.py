@@ -57,7 +57,7 @@ def test_small_moves_do_not_add_up(newest_db):
     first = EmbedJob(Source.neo4j(newest_db, labels=["N"]), "p").run().result
     written = []
     for _ in range(8):
-        link(newest_db, (count * random.random((3, 2)) ** 2).astype(int))
+        link(newest_db, (count * random.random((6, 2)) ** 2).astype(int))
         done = rerun(newest_db)
         written.append(done.written.written)
     assert 0 < np.median(written) < count / 10

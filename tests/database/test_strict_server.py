@@ -3,11 +3,13 @@
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from time import monotonic, sleep
 
 import numpy as np
 import pytest
+from neo4j.exceptions import TransientError
 
 from database_helpers import (
     add_stars,
@@ -21,7 +23,7 @@ from database_helpers import (
 )
 from graphroles import DatabaseError, embed, read_neo4j, write_neo4j
 from graphroles.database import Database, tuning
-from graphroles.database.connection import TooLargeError
+from graphroles.database.failures import TooLargeError
 from graphroles.local.server import LocalServer
 
 
@@ -44,6 +46,7 @@ def strict(tmp_path_factory, servers):
     subprocess.run([*making.split(), *naming.split()], cwd=home, check=True, capture_output=True)
     settings = {
         "db.memory.transaction.max": "8m",
+        "dbms.memory.transaction.total.max": "64m",
         "server.bolt.tls_level": "OPTIONAL",
         "dbms.ssl.policy.bolt.enabled": "true",
         "dbms.ssl.policy.bolt.base_directory": home.as_posix(),
@@ -133,6 +136,36 @@ def test_a_hub_with_a_million_relationships(stars):
     result = embed(graph, "degree", roles=2)
     assert write_neo4j(stars, result, prefix="big").written == 10_001
     assert sorted(np.bincount(result.roles)) == [1, 10_000]
+
+
+def test_a_memory_pool_that_others_have_filled_is_waited_for(strict, stars):
+    hoarding = "WITH [i IN range(1, 5000) | toString(i)] AS x UNWIND x AS y WITH collect(y) AS z"
+    with ThreadPoolExecutor() as pool:
+        with ExitStack() as hoarders:
+            with pytest.raises(TransientError, match=r"dbms\.memory\.transaction\.total\.max"):
+                for _ in range(60):
+                    session = hoarders.enter_context(stars.session(fetch_size=1))
+                    tx = session.begin_transaction(timeout=0)
+                    tx.run(f"{hoarding} UNWIND z AS each RETURN each").peek()
+            running = pool.submit(run_once, stars, labels=["N"], prefix="pool")
+            sleep(3)
+            assert not running.done()
+        assert running.result()[1].written == 22
+
+
+def test_a_limit_of_one_second_is_survived_among_many_other_nodes(strict, stars, cli):
+    with stars.session(write=True) as session:
+        session.run(
+            "UNWIND range(1, 300000) AS i CALL () { CREATE (:Other) } IN TRANSACTIONS"
+        ).consume()
+    crash(strict.server)
+    limits = {"db.transaction.timeout": "1s", "db.transaction.monitor.check.interval": "100ms"}
+    strict.start(**limits)
+    cli("embed", "--label", "N", "--key", "id", "--prefix", "brief")
+    stars.write("MATCH (n:N {id: 1}) SET n:Left REMOVE n:N")
+    assert "left the selection 1" in cli("rerun").stdout
+    assert "101" in cli("similar", 102).stdout and cli("members").stdout.startswith("21 of 21")
+    assert "from 21 nodes" in cli("drop", "--prefix", "brief").stdout
 
 
 def test_a_dead_server_fails_in_one_line_and_a_read_only_one_before_computing(

@@ -32,7 +32,11 @@ def drop_index(name: str) -> str:
 
 def find_by_key(key: Key, labels: Sequence[str], as_text: bool) -> str:
     value, scope = f"n.{quote(key.property)}", any_of([key.label] if key.label else labels)
-    test = f"toStringOrNull({value}) = $text" if as_text else f"{value} IN $values"
+    # We print a time in a named zone with its offset alone, and Cypher adds the name in brackets.
+    printed = f"""toStringOrNull({value}) = $text
+        OR any(x IN $values WHERE toStringOrNull({value}) STARTS WITH toString(x) + '['
+            AND x IS :: ZONED DATETIME)"""
+    test = printed if as_text else f"{value} IN $values"
     return f"MATCH (n{scope}) WHERE {test} RETURN id(n) LIMIT 100"
 
 
