@@ -2,10 +2,12 @@
 
 import json
 import logging
+import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import is_dataclass
 from datetime import UTC, datetime
 from functools import wraps
 from time import monotonic
@@ -48,9 +50,20 @@ def remark(line: object) -> None:
 
 
 def print_json(summary: Mapping[str, Any]) -> None:
-    """JSON has no NaN or infinity, so those become null."""
-    loose = json.dumps(summary, default=str)
-    click.echo(json.dumps(json.loads(loose, parse_constant=lambda name: None)))
+    click.echo(json.dumps(_plain(summary), default=str))
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN or infinity, and would show the driver's durations and points as tuples."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if type(value).__module__.startswith("neo4j"):
+        return str(value)
+    if is_dataclass(value):
+        return _plain(vars(value))
+    if isinstance(value, Mapping):
+        return {name: _plain(each) for name, each in value.items()}
+    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
 
 
 def table(

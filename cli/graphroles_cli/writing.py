@@ -69,4 +69,4 @@ def say_written(written: Any, files: list[str], seconds: Mapping[str, float]) ->
     elif not written:
         say("Wrote nothing. --output keeps the result in a file.")
     say("Seconds: " + ", ".join(f"{stage} {time:.1f}" for stage, time in seconds.items()))
-    return {"written": written and asdict(written), "files": files, "seconds": dict(seconds)}
+    return {"written": written, "files": files, "seconds": dict(seconds)}

@@ -25,8 +25,9 @@ def test_every_query_gives_the_known_answer(db, cli):
 
     assert len(QUERIES) == PAGE.count("```cypher")
     answers = {title: list(map(tuple, db.read(query))) for title, query in QUERIES.items()}
-    ((finished, nodes, _),) = answers.pop("Is the last run complete?")
+    ((finished, nodes, run, latest),) = answers.pop("Is the last run complete?")
     assert (finished, nodes) == (True, 34)
+    assert latest != run == stored(db)["acct-17"]["signature_run"]
     (payer, payers, many), (hub, hubs, few) = answers.pop("Role sizes")
     assert (many, few) == (27, 7)
     for title in ("Look-alikes of a known bad account", "Look-alikes without an index"):

@@ -168,7 +168,7 @@ def test_the_index_agrees_with_the_exact_answer_on_a_sparse_graph(db):
         ends=random.integers(count, size=(count * 11 // 10, 2)).tolist(),
     )
     source = graphroles.Source.neo4j(db, labels=["N"])
-    done = graphroles.EmbedJob(source, "p", index=True).run()
+    done = graphroles.EmbedJob(source, "p", index=True, plan=graphroles.Plan.of("struc2vec")).run()
     ids, vectors = done.result.ids.tolist(), done.result.vectors
     assert len(np.unique(vectors[done.result.graph.degrees == 0], axis=0)) == 1
     asked = """MATCH (known:N {id: $id})
@@ -178,12 +178,11 @@ def test_the_index_agrees_with_the_exact_answer_on_a_sparse_graph(db):
     for turn, row in enumerate(random.choice(count, 100)):
         distances = dict(zip(ids, np.linalg.norm(vectors - vectors[row], axis=1), strict=True))
         exact = sorted(distances.values())[:11]
-        right += [distances[x] <= exact[-1] + 5e-3 for (x,) in db.read(asked, id=ids[row])]
+        right.append(sum(distances[x] <= exact[-1] + 5e-3 for (x,) in db.read(asked, id=ids[row])))
         if turn < 5:
             found = graphroles.similar(db, ids[row])
             assert [each.distance for each in found.nearest] == pytest.approx(exact[1:], abs=5e-3)
-    print("RIGHT", np.mean(right))
-    assert len(right) == 1100 and np.mean(right) > 0.95
+    assert right.count(11) >= 99
     assert graphroles.rerun(db).written.written == 0
 
 
@@ -271,7 +270,7 @@ def test_an_old_server_is_found_before_computing(newest_db, cli, monkeypatch):
     cli(*EMBED)
 
 
-def test_temporal_keys_are_found_as_they_are_printed(db, cli):
+def test_temporal_keys_are_found_as_they_are_printed(db, cli, tmp_path):
     keys = """[datetime('2024-05-01T10:00:00+02:00'), localdatetime('2024-05-01T10:00:00.5'),
         datetime('2024-06-01T10:00[Europe/Berlin]'), time('10:00Z'), localtime('11:00'),
         duration('P1DT2H'), date('2024-05-01'), true]"""
@@ -279,6 +278,9 @@ def test_temporal_keys_are_found_as_they_are_printed(db, cli):
         f"CREATE (hub:N {{id: 0}}) FOREACH (id IN {keys} | CREATE (hub)-[:T]->(:N {{id: id}}))"
     )
     cli(*EMBED)
+    listed = json.loads(cli("members", "--json", "--output", tmp_path / "all.csv").stdout)
+    assert "P1DT2H" in [node["key"] for node in listed["nodes"]]
+    assert "P1DT2H" in (tmp_path / "all.csv").read_text()
     for node in graphroles.members(db).nodes:
         assert graphroles.similar(db, str(node.key)).nodes[0].key == node.key
 
@@ -287,7 +289,8 @@ def test_an_index_of_several_labels_with_a_filter_is_seen(newest_db, cli):
     add_stars(newest_db)
     newest_db.write(
         """CYPHER 25 CREATE VECTOR INDEX theirs FOR (n:M|N) ON n.p_embedding WITH [n.id]
-        OPTIONS {indexConfig: {`vector.dimensions`: 3, `vector.similarity_function`: 'euclidean'}}"""
+        OPTIONS {indexConfig: {`vector.dimensions`: 3,
+            `vector.similarity_function`: 'euclidean'}}"""
     )
     assert "'theirs'" in cli(*EMBED, "--dimensions", 4, code=4).stderr
     assert "indexes: theirs." in cli(*EMBED, "--dimensions", 3, "--index").stdout
@@ -303,7 +306,7 @@ def test_a_bearer_token_reaches_the_server_and_no_log(newest_db, cli, monkeypatc
     assert "'bearer'" in said and "hush" not in said
 
 
-def test_the_only_deprecation_that_we_rely_on_is_id(db, cli, monkeypatch, tmp_path):
+def test_the_only_deprecation_that_we_rely_on_is_id(db, cli, monkeypatch):
     """`elementId` would make a read several times as slow: it is long, and text."""
     found, attach = set(), neo4j.Result._attach
 

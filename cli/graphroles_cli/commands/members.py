@@ -1,6 +1,5 @@
 """`graphroles members`: the nodes of a role."""
 
-from dataclasses import asdict
 from typing import Any
 
 import click
@@ -46,4 +45,4 @@ def command(server: Server, output: str | None, **choices: Any) -> dict[str, Any
         last["old role name"] = [node.previous_role_name for node in found.nodes]
         last["what sets it apart now"] = [node.reasons for node in found.nodes]
     list_nodes(found.nodes, columns, output, last)
-    return asdict(found)
+    return vars(found)

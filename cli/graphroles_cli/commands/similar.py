@@ -1,6 +1,5 @@
 """`graphroles similar`: the look-alikes of some nodes."""
 
-from dataclasses import asdict
 from typing import Any
 
 import click
@@ -44,4 +43,4 @@ def command(
     if len(given) > 1:
         columns["like"] = [*given, *(each.like for each in found.nearest)]
     list_nodes([*found.nodes, *found.nearest], columns, output)
-    return asdict(found)
+    return vars(found)

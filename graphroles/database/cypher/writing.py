@@ -157,7 +157,7 @@ PAGE = "page_"
 _RECORD = f"MATCH (r:{RUN} {{prefix: $prefix}})"
 _OWNERS = "collect(coalesce(r.owner, r.run))"
 
-WRITE_PROBE = f"CREATE (r:{RUN}) SET r.prefix = '' DELETE r"
+WRITE_PROBE = f"CREATE (r:{RUN}) SET r.prefix = ''"
 PREFIXES = f"MATCH (r:{RUN}) RETURN r.prefix"
 RECORDS = f"""{_RECORD} WITH r ORDER BY r.run
     RETURN [key IN keys(r) WHERE NOT key STARTS WITH '{PAGE}' | [key, r[key]]]"""
