@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .terminal import say, table
+from .terminal import plain, say, table
 
 if TYPE_CHECKING:
     from graphroles.database.members import StoredNode
@@ -55,7 +55,7 @@ def list_nodes(
     kinds = Counter(name for node in nodes for name in node.links)
     links = {name: [node.links.get(name, 0) for node in nodes] for name in sorted(kinds)}
     columns: dict[str, Sequence[object]] = {
-        "node": [node.key for node in nodes],
+        "node": [plain(node.key) for node in nodes],
         "labels": [":".join(node.labels) or None for node in nodes],
         **own,
         **links,
@@ -66,7 +66,9 @@ def list_nodes(
     hidden = {name for name, cells in columns.items() if all(cell is None for cell in cells)}
     hidden |= {name for name, _ in kinds.most_common()[MOST_LINK_COLUMNS:]}
     for name in nodes[0].properties if nodes else ():
-        columns[f".{name}" if name in columns else name] = [each.properties[name] for each in nodes]
+        columns[f".{name}" if name in columns else name] = [
+            plain(each.properties[name]) for each in nodes
+        ]
     shown = {name: cells for name, cells in columns.items() if name not in hidden}
     measures = {*own, *links} - {"like"}
     cells = (_texts(shown[name], name in measures) for name in shown)

@@ -50,20 +50,20 @@ def remark(line: object) -> None:
 
 
 def print_json(summary: Mapping[str, Any]) -> None:
-    click.echo(json.dumps(_plain(summary), default=str))
+    click.echo(json.dumps(plain(summary), default=str))
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """JSON has no NaN or infinity, and would show the driver's durations and points as tuples."""
     if isinstance(value, float) and not math.isfinite(value):
         return None
     if type(value).__module__.startswith("neo4j"):
         return str(value)
     if is_dataclass(value):
-        return _plain(vars(value))
+        return plain(vars(value))
     if isinstance(value, Mapping):
-        return {name: _plain(each) for name, each in value.items()}
-    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
+        return {name: plain(each) for name, each in value.items()}
+    return [plain(each) for each in value] if isinstance(value, list | tuple) else value
 
 
 def table(

@@ -185,8 +185,13 @@ class Database:
                 with self.session(write) as opened, opened.begin_transaction(timeout=seconds) as tx:
                     return work(tx)
             except Neo4jError as error:
-                late = seconds and time.monotonic() - began >= seconds
-                if late and failures.code_of(error).endswith("LockClientStopped"):
+                code, late = (
+                    failures.code_of(error),
+                    seconds and time.monotonic() - began >= seconds,
+                )
+                # What can't be made smaller and still runs out of our own time is held up too.
+                stalled = "TransactionTimedOut" in code and not can_shrink.get()
+                if late and (stalled or code.endswith("LockClientStopped")):
                     raise failures.LockedError("Another transaction holds a lock.") from error
                 raise
 

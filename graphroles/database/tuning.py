@@ -28,8 +28,8 @@ RETRY_SECONDS = 90.0
 """Long enough for a server to restart."""
 FULL_POOL_SECONDS = 30.0
 """How long to wait for memory that others use. The cause may also be our own statement."""
-SLOW_START_SECONDS = 3.0
-"""For how long a statement that timed out is tried again. Its first time includes its planning."""
+SLOW_START_SECONDS = 20.0
+"""For how long a statement that timed out is tried again. A cold server plans slowly."""
 HEARTBEAT_SECONDS = 5.0
 """A server that is shutting down waits for the guard, which learns of it at its next beat."""
 GUARD_SHARED_SECONDS = 60.0
