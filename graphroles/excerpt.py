@@ -1,100 +1,135 @@
-"""What a report shows: a small excerpt of a run, be it in memory or in a database."""
+"""What a report shows of a run, be it in memory or in a database."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
 
 import numpy as np
 
 from .compute.arrays import Array
+from .graph.graph import Graph
+from .measuring.measure import Measures
+from .roles.flows import Flows
 from .roles.role import Role
 
-MAP_POINTS = 2000
-OUTLIERS = 20
-DRAWN_ROLES = 60
-NEIGHBOURS_SEEN = 300
-FIRST_RING, SECOND_RING = 20, 24
+MOST_NODES = 110_000
+"""Up to so many nodes, a report holds them all."""
+BEST, TYPICAL, SAMPLED, PEERS = 1000, 10, 1000, 1000
+"""What it holds beyond: the best scores, each role's typical nodes, and two samples."""
 NEEDS_ROLES = "A report describes roles, and this run has none. Run it with --roles auto."
 
 
-class Member(NamedTuple):
-    """A node. One that only served as context has no role."""
+@dataclass(frozen=True, eq=False)
+class Keys:
+    """How a query finds each node of a graph."""
 
-    name: str
-    labels: tuple[str, ...]
-    role: int | None
-    score: float | None
-
-
-class Link(NamedTuple):
-    source: int
-    target: int
-    type: str
-
-
-class Source(Protocol):
-    """A graph with roles, in which a number stands for each node."""
-
-    def members(self, nodes: Sequence[int]) -> dict[int, Member]: ...
-
-    def neighbours(self, node: int, most: int) -> tuple[int, list[int]]:
-        """How many there are, and some of them."""
-
-    def links(self, nodes: Sequence[int]) -> list[Link]:
-        """Those that join two of `nodes`."""
+    properties: Sequence[tuple[str | None, str]]
+    """Each with the label that it applies to, if it is limited to one."""
+    of_node: Array
+    """An index into `properties`, or -1 for the element id."""
+    values: Array
 
 
 @dataclass(frozen=True)
-class Neighbourhood:
-    centre: int
-    degree: int
-    rings: dict[int, list[int]]
-    """Some neighbours of the centre, each with some of its own."""
-    members: dict[int, Member]
-    links: list[Link]
+class Provenance:
+    source: str = "a graph in memory"
+    selection: Mapping[str, Any] = field(default_factory=dict)
+    """The reader's keywords."""
+    keys: Keys | None = None
+    """None unless the graph is in a database."""
+    stored: datetime | None = None
+    """When the run began, if its values were read from the database."""
+    labels: Sequence[str] = ()
+    """Every node with values has one of these, if there are any."""
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """Which of a run's nodes a report holds, as rows of its arrays."""
+
+    rows: Array
+    """From the best score down, with known cases last."""
+    ranked: int
+    """How many of the first are the best of the whole run, without a gap."""
+    fair: Array
+    """A sample without bias, to compare nodes with."""
 
     @classmethod
-    def around(cls, source: Source, centre: int) -> Neighbourhood:
-        degree, seen = source.neighbours(centre, NEIGHBOURS_SEEN)
-        roles = {node: member.role for node, member in source.members(seen).items()}
-        codes = np.array([-1 if role is None else role for role in roles.values()], int)
-        first = np.array(list(roles), int)[sample_rows(codes, FIRST_RING)].tolist()
-        rings: dict[int, list[int]] = {}
-        taken, each = {centre, *seen}, min(SECOND_RING // max(len(first), 1), 12)
-        for node in first:
-            onward = source.neighbours(node, 4 * each)[1] if each > 1 else []
-            rings[node] = [other for other in onward if other not in taken][:each]
-            taken.update(rings[node])
-        drawn = [centre, *rings, *(node for ring in rings.values() for node in ring)]
-        return cls(centre, degree, rings, source.members(drawn), source.links(drawn))
+    def of(cls, order: Array, unknown: int, roles: Array | None, whole: bool) -> Choice:
+        """`order` has all rows as `rows` should, and its first `unknown` are no known cases."""
+        if whole:
+            return cls(order, unknown, order)
+        fair = np.random.default_rng(0).choice(len(order), min(PEERS, len(order)), replace=False)
+        kept = [fair, order[:BEST], order[unknown:][:BEST]]
+        if roles is not None:
+            kept.append(sample_rows(roles, SAMPLED))
+            kept += [order[roles[order] == number][-TYPICAL:] for number in np.unique(roles)]
+        return cls(order[np.isin(order, np.concatenate(kept))], min(BEST, unknown), fair)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class FoundRoles:
+    profiles: list[Role]
+    numbers: Array
+    """For each node of the graph, or -1."""
+    vectors: Array
+    """For each held node."""
+    twins: Array | None
+    """For each held node, how many nodes of the run have its vector, if that is known."""
+    flows: Flows | None
+    ruled: Measures
+    """The measures that the roles' rules speak of."""
+
+
+@dataclass(frozen=True, eq=False)
+class FoundClasses:
+    """Each array has a row for each held node."""
+
+    classes: Array
+    known: Array
+    """The class that was given, or None."""
+    reasons: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True, eq=False)
 class Contents:
     prefix: str
     """That of the properties in the example queries."""
-    run: str | None
-    """None unless the roles were read from a database."""
-    settings: dict[str, Any]
-    labels: Sequence[str]
-    profiles: list[Role]
-    sample: list[Member]
-    vectors: Array
-    """A row for each member of the sample."""
-    outliers: list[Member]
-    neighbourhoods: dict[int, Neighbourhood]
-    """By role."""
-    by_query: bool = False
-    """The run's edges came from a query, so they may not be the relationships that are drawn."""
+    settings: Mapping[str, Any]
+    provenance: Provenance
+    total: int
+    """How many nodes the run gave values to."""
+    graph: Graph
+    """All of it, or the part around the held nodes."""
+    nodes: Array
+    """Those that the report holds, in the order of `Choice.rows`."""
+    ranked: int
+    peers: Array
+    scores: Array
+    """For each node of the graph, its outlier score or its predicted one, or NaN."""
+    measures: Measures
+    found: FoundRoles | FoundClasses
+    shown: Mapping[str, Array]
+    """For each node of the graph, the properties that the user asked for."""
+    complete: Array | None = None
+    """In a part of a graph, whether each node has all its relationships."""
+    notes: Sequence[str] = ()
 
 
-def drawn_roles(profiles: list[Role]) -> list[Role]:
-    """The largest and the rarest, where there are too many to draw."""
-    by_size = sorted(profiles, key=lambda role: role.size)
-    left_out = {role.number for role in by_size[DRAWN_ROLES // 2 : -DRAWN_ROLES // 2]}
-    return [role for role in profiles if role.number not in left_out]
+def spread(graph: Graph, nodes: Array, values: Array, missing: float | None) -> Array:
+    """The values of some nodes, as an array for all nodes of the graph."""
+    filled = np.full(graph.node_count, missing)
+    filled[nodes] = values
+    return filled
+
+
+def flows_of(graph: Graph, numbers: Array, profiles: Sequence[Role]) -> Flows:
+    """Between the roles, given each node's role number or -1."""
+    places = np.searchsorted([role.number for role in profiles], numbers)
+    return Flows.of(graph, np.where(numbers < 0, len(profiles), places), len(profiles))
 
 
 def quotas(sizes: Array, total: int) -> Array:

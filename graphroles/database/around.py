@@ -31,10 +31,11 @@ def read_around(
     """
     chosen, others = record.selection, [each for each in peers if each not in nodes]
     ids = [*nodes, *db.read(surroundings.QUIET, ids=others, most=BUSIEST_PEER)[0][0]]
+    via = {"via": list(chosen.via)} if chosen.via else {}
     graph = read_neo4j(
         db,
         query=surroundings.all_links(links_of(db, chosen), chosen),
-        parameters={"ids": ids, "everyone": [*nodes, *others], "via": list(chosen.via)},
+        parameters={"ids": ids, "everyone": [*nodes, *others], **via},
         since=chosen.since,
         until=chosen.until,
         time_format=chosen.time_format,

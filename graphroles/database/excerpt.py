@@ -1,148 +1,230 @@
-"""The contents of a report, from a stored run. The server picks the sample, and sends only that."""
+"""The contents of a report, from a stored run. Its values are the run's, and its links today's."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..compute.arrays import Array
+from ..compute.groups import Groups
 from ..compute.progress import track
+from ..compute.run import Run, usable_cores
 from ..errors import DatabaseError, OptionError
 from ..excerpt import (
-    MAP_POINTS,
+    MOST_NODES,
     NEEDS_ROLES,
-    NEIGHBOURS_SEEN,
-    OUTLIERS,
+    Choice,
     Contents,
-    Link,
-    Member,
-    Neighbourhood,
-    drawn_roles,
-    quotas,
+    FoundClasses,
+    FoundRoles,
+    Keys,
+    Provenance,
+    flows_of,
+    spread,
 )
-from ..properties import Properties
-from ..roles.role import Role
-from .batches import in_batches
+from ..explaining.peers import of_own_links
+from ..graph.graph import Graph
+from ..measuring.measure import Measures
+from ..measuring.table import OF_RELATIONSHIPS, measure
+from ..properties import property_name
+from ..roles.flows import Flows
+from .around import read_around
+from .attachments import Arrays, attached
 from .bookkeeping import load_record
 from .connection import Database
-from .cypher import asking, surroundings
-from .edges import links_of
+from .cypher import common, reporting
 from .finding import rows_among
-from .members import ranked_members
+from .findings import KNOWN
+from .leases import end_lease
+from .nodes import Nodes, Places, read_nodes, read_properties
+from .read import check_names, read_neo4j
 from .record import StoredRun
-from .roster import written_ids
-from .stored import stored_run
+from .roster import is_at_home, written_ids
 
-if TYPE_CHECKING:
-    from neo4j import Driver
-
-VECTORS_PER_READ = 250
-
-
-@dataclass(frozen=True)
-class _Source:
-    db: Database
-    record: StoredRun
-
-    @property
-    def names(self) -> Properties:
-        return Properties.of(self.record.prefix)
-
-    @cached_property
-    def pattern(self) -> str:
-        return links_of(self.db, self.record.selection)
-
-    def read(self, query: str, **parameters: Any) -> list[Any]:
-        return self.db.read(query, run=self.record.run, via=self.record.selection.via, **parameters)
-
-    def members(self, nodes: Sequence[int]) -> dict[int, Member]:
-        query = asking.named_roles(self.names, self.record.keys)
-        return {
-            node: Member(str(name), tuple(labels), *found)
-            for node, name, labels, found in self.read(query, ids=list(nodes))
-        }
-
-    def neighbours(self, node: int, most: int) -> tuple[int, list[int]]:
-        some = self.read(surroundings.neighbours(self.pattern, counted=False), id=node, most=most)
-        count = len(some)
-        if count == most == NEIGHBOURS_SEEN:
-            count = self.read(surroundings.neighbours(self.pattern, counted=True), id=node)[0][0]
-        return count, [other for (other,) in some]
-
-    def links(self, nodes: Sequence[int]) -> list[Link]:
-        query = surroundings.links_among(self.pattern)
-        return [Link(*row) for row in self.read(query, ids=list(nodes))]
-
-    def sample(self) -> list[int]:
-        """Each role's quota, roughly, and its typical nodes."""
-        profiles = self.record.profiles
-        sizes = np.array([role.size for role in profiles])
-        rates = np.zeros(self.record.next_number)
-        rates[[role.number for role in profiles]] = quotas(sizes, MAP_POINTS) / sizes
-        typical = [name for role in profiles for name in _spellings(role.typical[0])]
-        query, ids = asking.sample(self.names, self.record.keys), written_ids(self.db, self.record)
-        rows = rows_among(self.db, query, ids, run=self.record.run, rates=rates, typical=typical)
-        return [node for (node,) in rows]
-
-    def outliers(self) -> list[int]:
-        return ranked_members(self.db, self.record, OUTLIERS, outliers=True)[1]
-
-    def vectors(self, nodes: Sequence[int]) -> dict[int, list[float]]:
-        """Of the nodes that still have a whole one."""
-        query = asking.vectors(self.names)
-        batches = in_batches(
-            lambda ids: self.read(query, ids=ids), np.array(nodes), VECTORS_PER_READ
-        )
-        width = self.record.settings["dimensions"]
-        rows = (row for batch in batches for row in batch)
-        return {node: each for node, each in rows if isinstance(each, list) and len(each) == width}
+MOST_EDGES = 3_000_000
+"""With more, only the relationships of the nodes that matter are read."""
+ALWAYS_MEASURED = 15
+"""So many of the best scores have their relationships read, however many they are."""
 
 
-def read_excerpt(driver: Driver | Database, prefix: str | None = None) -> Contents:
-    db = Database.of(driver)
-    record = stored_run(db, prefix)
-    if not record.profiles:
+@dataclass(frozen=True, eq=False)
+class _Written:
+    """The nodes that hold the run's values."""
+
+    ids: Array
+    scores: Array
+    groups: Array
+    """Each one's role or, in a prediction, 1 if its class is known. Else -1."""
+
+    def where(self, kept: Array) -> _Written:
+        return _Written(self.ids[kept], self.scores[kept], self.groups[kept])
+
+    def choice(self, record: StoredRun, whole: bool) -> Choice:
+        if record.profiles:
+            order = np.argsort(-self.scores, kind="stable")
+            return Choice.of(order, len(order), self.groups, whole)
+        order = np.lexsort((-self.scores, self.groups))
+        return Choice.of(order, int((self.groups < 0).sum()), None, whole)
+
+
+def read_excerpt(db: Database, record: StoredRun, show: Sequence[str] = ()) -> Contents:
+    if record.command == "embed" and not record.profiles:
         raise OptionError(NEEDS_ROLES)
-    source, numbers = _Source(db, record), {role.number for role in record.profiles}
-    with track("Reading a sample"):
-        found = source.members(source.sample())
-        vectors = source.vectors([node for node in found if found[node].role in numbers])
-        sample = {node: found[node] for node in vectors}
-        if not sample:
-            raise DatabaseError(f"No node has the roles of {record.prefix!r} now. Run embed again.")
-        outliers = source.members(source.outliers()).values()
-        centres = {role.number: _typical(role, sample) for role in drawn_roles(record.profiles)}
-        neighbourhoods = {
-            number: Neighbourhood.around(source, centre)
-            for number, centre in centres.items()
-            if centre is not None
-        }
-    if (now := load_record(db, record.prefix)) is None or now.owner != record.owner:
+    check_names("property", show, db.read(common.PROPERTY_KEYS)[0][0])
+    known = attached(db, record, KNOWN) if is_at_home(db, record) else None
+    with track("Reading the scores"):
+        written = _read_written(db, record, known)
+    few = len(written.ids) <= MOST_NODES
+    if record.selection.query or (few and record.edge_count <= MOST_EDGES):
+        graph, complete = _whole_graph(db, record), None
+        written = _some(record, written.where(np.isin(written.ids, graph.origin.ids)))
+        choice = written.choice(record, few)
+    else:
+        choice = written.choice(record, whole=False)
+        graph, complete = _part_of_graph(db, record, written, choice)
+    places = Places(graph.origin.ids).rows(written.ids)
+    named = read_nodes(db, graph.origin.ids, (), record.keys)
+    now = load_record(db, record.prefix)
+    changed = len(named.ids) < graph.node_count or places[choice.rows].min() < 0
+    if changed or now is None or now.owner != record.owner:
         raise DatabaseError(f"The prefix {record.prefix!r} changed meanwhile. Try again.")
+
+    nodes, inside = places[choice.rows], places >= 0
+    groups = spread(graph, places[inside], written.groups[inside], -1)
+    held = Nodes(
+        named.ids[nodes],
+        named.labels[nodes],
+        named.label_sets,
+        named.key_of[nodes],
+        named.values[nodes],
+    )
+    measures = _measures(graph, complete, directed=True)
+    found: FoundRoles | FoundClasses
+    if record.profiles:
+        found = _roles(db, record, graph, complete, groups, held, len(nodes) == len(written.ids))
+    else:
+        found = _classes(db, record, held, known)
     return Contents(
         prefix=record.prefix,
-        run=record.latest,
         settings=record.settings,
-        labels=record.labels,
-        profiles=record.profiles,
-        sample=list(sample.values()),
-        vectors=np.array(list(vectors.values()), np.float32),
-        outliers=[member for member in outliers if member.role in numbers],
-        neighbourhoods=neighbourhoods,
-        by_query=record.selection.query is not None,
+        provenance=Provenance(
+            source=_source(db.name),
+            selection=record.selection.to_json() | {"key": record.given_keys},
+            keys=Keys(record.keys, named.key_of, named.values),
+            stored=record.began,
+            labels=record.labels,
+        ),
+        total=len(written.ids),
+        graph=graph,
+        nodes=nodes,
+        ranked=choice.ranked,
+        peers=places[choice.fair],
+        scores=spread(graph, places[inside], written.scores[inside], np.nan),
+        measures=measures,
+        found=found,
+        shown=read_properties(db, named, show),
+        complete=complete,
+        notes=_notes(record, len(written.ids), known),
     )
 
 
-def _spellings(name: object) -> list[str]:
-    """A graph's ids read `Label:value` where labels share values."""
-    return [str(name), str(name).partition(":")[2]]
+def provenance_of(graph: Graph) -> Provenance:
+    """That of a graph in memory that was read from Neo4j."""
+    origin = graph.origin
+    keys = Keys(origin.keys, origin.key_of, graph.ids if origin.values is None else origin.values)
+    selection = origin.selection.to_json() | {"key": origin.given_keys}
+    return Provenance(_source(origin.database), selection, keys)
 
 
-def _typical(role: Role, sample: dict[int, Member]) -> int | None:
-    """The run's most typical node or, if that has gone, the sample's."""
-    names = _spellings(role.typical[0])
-    own = (node for node, member in sample.items() if member.role == role.number)
-    return min(own, key=lambda n: (sample[n].name not in names, sample[n].score or 0), default=None)
+def _source(name: str | None) -> str:
+    return f"the Neo4j database {name}" if name else "the home database in Neo4j"
+
+
+def _read_written(db: Database, record: StoredRun, known: Arrays | None) -> _Written:
+    statement = reporting.scores(record.prefix, "outlier_score" if record.profiles else "score")
+    rows = rows_among(db, statement, written_ids(db, record), run=record.run)
+    ids, scores, roles = (
+        np.concatenate([np.empty(0, kind), *(np.array(row[at], kind) for row in rows)])
+        for at, kind in enumerate((int, float, int))
+    )
+    if record.profiles:
+        numbers = [role.number for role in record.profiles]
+        return _some(record, _Written(ids, scores, roles).where(np.isin(roles, numbers)))
+    given = np.isin(ids, known["ids"] if known else [])
+    return _some(record, _Written(ids, scores, np.where(given, 1, -1)))
+
+
+def _some(record: StoredRun, written: _Written) -> _Written:
+    if not len(written.ids):
+        raise DatabaseError(
+            f"No node has the values of {record.prefix!r} now. Run {record.command} again."
+        )
+    return written
+
+
+def _whole_graph(db: Database, record: StoredRun) -> Graph:
+    selection = replace(record.selection, text=())  # no measure comes of it
+    graph = read_neo4j(db, **selection.to_json(), key=record.given_keys)
+    end_lease(graph.origin.lease)
+    return graph
+
+
+def _part_of_graph(
+    db: Database, record: StoredRun, written: _Written, choice: Choice
+) -> tuple[Graph, Array]:
+    """The chosen nodes with their relationships, and which nodes have all of theirs."""
+    rows = choice.rows
+    typical = rows[::-1][np.unique(written.groups[rows[::-1]], return_index=True)[1]]
+    needed = written.ids[np.union1d(rows[:ALWAYS_MEASURED], typical)]
+    graph, places = read_around(db, record, needed.tolist(), written.ids[rows].tolist())
+    return graph, spread(graph, places, np.ones(len(places), bool), False)
+
+
+def _measures(graph: Graph, complete: Array | None, directed: bool) -> Measures:
+    uses = {*OF_RELATIONSHIPS, "labels", "attributes"} - (set() if directed else {"direction"})
+    measures = measure(graph, Run(threads=usable_cores()), uses)
+    return measures if complete is None else of_own_links(measures)
+
+
+def _roles(
+    db: Database,
+    record: StoredRun,
+    graph: Graph,
+    complete: Array | None,
+    numbers: Array,
+    held: Nodes,
+    whole: bool,
+) -> FoundRoles:
+    name, directed = property_name(record.prefix, "embedding"), record.settings["directed"]
+    vectors = read_properties(db, held, [name], packed=True)[name]
+    if vectors.shape[1:] != (record.settings["dimensions"],):
+        raise DatabaseError(f"Some nodes have lost their {name}. Run embed again with --refit.")
+    equal = Groups.of(vectors, Run())
+    flows = Flows.recorded(record.profiles, directed)
+    return FoundRoles(
+        profiles=record.profiles,
+        numbers=numbers,
+        vectors=vectors,
+        twins=equal.sizes[equal.of_node] if whole and not record.indexed else None,
+        flows=flows_of(graph, numbers, record.profiles) if complete is None else flows,
+        ruled=_measures(graph, complete, directed),
+    )
+
+
+def _classes(db: Database, record: StoredRun, held: Nodes, known: Arrays | None) -> FoundClasses:
+    names = [property_name(record.prefix, column) for column in ("class", "reasons")]
+    classes, reasons = read_properties(db, held, names).values()
+    given = (
+        dict(zip(known["ids"].tolist(), known["classes"].tolist(), strict=True)) if known else {}
+    )
+    own = np.array([given.get(node) for node in held.ids.tolist()], object)
+    return FoundClasses(classes, own, [each or [] for each in reasons])
+
+
+def _notes(record: StoredRun, found: int, known: Arrays | None) -> list[str]:
+    if record.command == "predict" and known is None:
+        return ["The record of the known cases is lost, so they are listed too. Run predict again."]
+    gone = sum(role.size for role in record.profiles) - found
+    return [f"Nodes that have gone since the run are left out: {gone:,}."] if gone > 0 else []

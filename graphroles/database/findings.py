@@ -16,6 +16,8 @@ from .connection import Database
 from .record import StoredRun
 
 CENTRES, MOVES, EXTREMES = "centres", "moves", "extremes"
+KNOWN = "known"
+"""Of a prediction: the `ids` of the nodes whose class was given, and their `classes`."""
 AT_EACH_END = 500
 """So many of each role's most typical nodes are kept, and as many of its least typical."""
 FEW_NODES = 20_000

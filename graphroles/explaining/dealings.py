@@ -12,7 +12,10 @@ from ..graph.graph import Graph
 
 @dataclass(frozen=True, eq=False)
 class Dealings:
-    """A row for all relationships of one type and direction between a node and one other."""
+    """A row for all relationships of one type and direction between a node and one other.
+
+    The rows ascend by node, and then by the other one.
+    """
 
     nodes: Array
     others: Array
@@ -44,8 +47,8 @@ class Dealings:
         amounts = None if links.weights is None else np.bincount(of_row, links.weights[rows])
         return cls(own[firsts], others[firsts], types[firsts], leaves[firsts], counts, amounts)
 
-    def by_importance(self) -> tuple[Array, Array]:
-        """The rows node by node, and each one's rank within its node.
+    def ranks(self) -> Array:
+        """Each row's rank within its node. All rows with one other node share the best of theirs.
 
         Each type and direction gives its largest in turn, so a few rows show all sides of a node.
         """
@@ -53,7 +56,13 @@ class Dealings:
         sides = (self.nodes * (self.types.max(initial=0) + 1) + self.types) * 2 + self.leaves
         order = np.lexsort((-sizes, sides))
         order = order[np.lexsort((_ranks(sides[order]), self.nodes[order]))]
-        return order, _ranks(self.nodes[order])
+        ranks = np.empty(len(order), int)
+        ranks[order] = _ranks(self.nodes[order])
+        opens = (
+            np.diff(self.nodes * (self.others.max(initial=0) + 1) + self.others, prepend=-1) != 0
+        )
+        best: Array = np.minimum.reduceat(ranks, np.flatnonzero(opens))[opens.cumsum() - 1]
+        return best
 
 
 def _ranks(ascending: Array) -> Array:

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..atomic import check_writable, whole_or_absent
+from ..compute.arrays import Array
 from ..compute.columns import Coded, Columns
 from ..compute.run import Run
 from ..compute.threads import single_threaded_libraries
 from ..database.connection import Database
-from ..database.findings import findings_of
+from ..database.findings import KNOWN, findings_of
 from ..database.origin import origin_of
 from ..database.prefix import Prefix, Target
 from ..database.write import Provenance, Written, write_columns
@@ -115,8 +116,18 @@ def write_prediction(prefix: Prefix, prediction: Prediction, **given: Any) -> Wr
     values = prediction.scores, Coded(codes, classes.tolist()), prediction.reasons
     columns = Columns(prediction.ids, dict(zip(PREDICTION, values, strict=True)), Run())
     unneeded = findings_of(prediction.ids, None, None, Lineage(), "") | {SPACE: None}
-    provenance = Provenance(prediction_settings(prediction) | given, findings=unneeded)
+    nodes, names = known_classes(prediction)
+    known = {KNOWN: {"ids": prefix.graph.origin.ids[nodes], "classes": names}}
+    provenance = Provenance(prediction_settings(prediction) | given, findings=unneeded | known)
     return write_columns(prefix, columns, provenance)
+
+
+def known_classes(prediction: Prediction) -> tuple[Array, Array]:
+    """The nodes whose class was given, and its name."""
+    examples, nodes = prediction.held_out.cases.examples, prediction.nodes[prediction.known]
+    codes = np.full(prediction.graph.node_count, -1)
+    codes[examples.nodes] = examples.codes
+    return nodes, np.array([*examples.names, "a rare class"])[codes[nodes]]
 
 
 def prediction_settings(prediction: Prediction) -> dict[str, Any]:

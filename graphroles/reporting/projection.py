@@ -3,11 +3,37 @@
 import numpy as np
 
 from ..compute.arrays import Array
+from ..compute.groups import Groups
+from ..compute.run import Run
 from ..compute.threads import single_threaded_libraries
+from ..excerpt import sample_rows
+from .lookalikes import nearest
 
+MAP_POINTS, LEADERS, SIDE = 1800, 200, 1000
 FEWEST_FOR_TSNE = 12
 PERPLEXITY = 30
 MOST_COPIES = 600
+
+
+def lay_out(vectors: Array, equal: Groups, groups: Array, run: Run) -> dict[str, Array]:
+    """The map: each point's `anchor` row, `x` and `y` from 0 to `SIDE`, and each row's `point`.
+
+    The first rows, which have the best scores, and a sample of each group get points of their own.
+    Every other row shares the point of the nearest of those in its group.
+    """
+    pairs = equal.of_node.astype(np.int64) * (groups.max() + 1) + groups
+    distinct = np.sort(np.unique(pairs, return_index=True)[1])
+    anchors = np.union1d(distinct[:LEADERS], distinct[sample_rows(groups[distinct], MAP_POINTS)])
+    places = flatten(vectors[anchors], groups[anchors]).astype(float)
+    extent = np.ptp(places, axis=0)
+    middle = places.min(axis=0) + extent / 2
+    x, y = np.rint(SIDE * (0.5 + (places - middle) / np.maximum(extent, 1e-6))).T
+    points = np.empty(len(vectors), int)
+    for group in np.unique(groups):
+        own, rows = np.flatnonzero(groups[anchors] == group), groups == group
+        points[rows] = own[nearest(vectors[anchors[own]], vectors[rows], 1, run)[:, 0]]
+    points[anchors] = np.arange(len(anchors))
+    return {"anchor": anchors, "x": x, "y": y, "point": points}
 
 
 def flatten(vectors: Array, roles: Array) -> Array:

@@ -1,47 +1,133 @@
 """Cypher for the reader to copy."""
 
-from ..excerpt import Contents
-from ..properties import Properties, readable
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..compute.arrays import Array
+from ..excerpt import Contents, FoundRoles, Keys
+from ..properties import property_name, readable
+
+LOADED = ((None, "id"),)
+"""`load` keeps each node's id in this property."""
+
+
+def node_matches(contents: Contents, nodes: Array) -> tuple[list[str], list[str]]:
+    """For each node, a clause that finds it as `n`, less the value that ends it, and that value.
+
+    A clause ends in an opening quotation mark if the value is text.
+    """
+    graph, given = contents.graph, contents.provenance.keys
+    keys = given or Keys(LOADED, np.zeros(graph.node_count, int), graph.ids)
+    values = keys.values[nodes].tolist()
+    sets = np.zeros(len(nodes), int) if graph.labels is None else graph.labels[nodes]
+
+    def clause(which: int, labels: int, kind: type) -> str:
+        if which < 0:
+            return 'MATCH (n) WHERE elementId(n) = "'
+        label, name = keys.properties[which]
+        own = graph.label_sets[labels] if graph.label_sets else ()
+        scope, value = _any_of([label] if label else own[:1]), f"n.{readable(name)}"
+        if given and kind is int:
+            return f"MATCH (n{scope}) WHERE {value} = "
+        plain = given and kind is str
+        return f'MATCH (n{scope}) WHERE {value if plain else f"toStringOrNull({value})"} = "'
+
+    sorts = list(zip(keys.of_node[nodes].tolist(), sets.tolist(), map(type, values), strict=True))
+    clauses = {sort: clause(*sort) for sort in set(sorts)}
+    return [clauses[sort] for sort in sorts], list(map(str, values))
+
+
+def node_queries(contents: Contents) -> dict[str, str]:
+    """What may follow a clause of `node_matches`, by its title."""
+    via = contents.provenance.selection.get("via")
+    path = f"(n)--({_any_of(via)})--()" if via else "(n)--()"
+    queries = {"This node and its links": f"OPTIONAL MATCH path = {path}\nRETURN n, path LIMIT 300"}
+    if isinstance(contents.found, FoundRoles):
+        vector = _property(contents, "embedding")
+        similarity = f"vector.similarity.euclidean(n.{vector}, other.{vector})"
+        queries["Its ten nearest look-alikes"] = "\n".join(
+            [
+                f"MATCH (other{_scope(contents)}) WHERE other.{vector} IS NOT NULL AND other <> n",
+                f"RETURN other, {similarity} AS similarity",
+                "ORDER BY similarity DESC LIMIT 10",
+            ]
+        )
+    return queries
+
+
+def members_query(contents: Contents, number: int) -> str:
+    role, score = _property(contents, "role"), _property(contents, "outlier_score")
+    return f"MATCH (n{_scope(contents)}) WHERE n.{role} = {number}\nRETURN n ORDER BY n.{score}"
 
 
 def example_queries(contents: Contents) -> dict[str, str]:
-    names = Properties(*map(readable, Properties.of(contents.prefix)))
-    label = ":" + "|".join(map(readable, contents.labels)) if contents.labels else ""
-    rarest = min(contents.profiles, key=lambda role: role.size).number
-    each = f"MATCH (n{label}) WHERE n.{names.role} IS NOT NULL"
-    vectors = f"a.{names.embedding}, n.{names.embedding}"
-    queries = {
+    make = _role_queries if isinstance(contents.found, FoundRoles) else _prediction_queries
+    return {title: "\n".join(lines) for title, lines in make(contents).items()}
+
+
+def _role_queries(contents: Contents) -> dict[str, list[str]]:
+    role, name, score, before = (
+        _property(contents, column)
+        for column in ("role", "role_name", "outlier_score", "previous_role")
+    )
+    label, via = _scope(contents), contents.provenance.selection.get("via")
+    each = f"MATCH (n{label}) WHERE n.{role} IS NOT NULL"
+    link, kind = (f"-->(r{_any_of(via)})-->", "labels(r)[0]") if via else ("-[r]->", "type(r)")
+    return {
         "The size of each role": [
             each,
-            f"RETURN n.{names.role} AS role, n.{names.role_name} AS name, count(*) AS nodes",
+            f"RETURN n.{role} AS role, n.{name} AS name, count(*) AS nodes",
             "ORDER BY nodes DESC",
         ],
-        f"Members of role {rarest}, the most typical first": [
-            f"MATCH (n{label}) WHERE n.{names.role} = {rarest}",
-            f"RETURN n ORDER BY n.{names.outlier_score} LIMIT 25",
-        ],
-        "The nodes that fit their role worst": [
+        "The 100 nodes that fit their role worst": [
             each,
-            f"RETURN n, n.{names.outlier_score} AS score",
-            "ORDER BY score DESC LIMIT 25",
-        ],
-        "Look-alikes of one node (change the first two lines to choose it)": [
-            f"MATCH (a{label}) WHERE a.{names.role} = {rarest}",
-            "WITH a LIMIT 1",
-            f"{each} AND n <> a",
-            f"RETURN n, vector.similarity.euclidean({vectors}) AS similarity",
-            "ORDER BY similarity DESC LIMIT 10",
+            f"RETURN n, n.{score} AS score",
+            "ORDER BY score DESC LIMIT 100",
         ],
         "Relationships between roles": [
-            f"MATCH (a{label})-[r]->(b{label})",
-            f"WHERE a.{names.role} IS NOT NULL AND b.{names.role} IS NOT NULL",
-            f"RETURN a.{names.role_name} AS source, type(r) AS type,",
-            f"       b.{names.role_name} AS target, count(*) AS relationships",
+            f"MATCH (a{label}){link}(b{label})",
+            f"WHERE a.{role} IS NOT NULL AND b.{role} IS NOT NULL",
+            f"RETURN a.{name} AS source, {kind} AS type,",
+            f"       b.{name} AS target, count(*) AS relationships",
             "ORDER BY relationships DESC",
         ],
         "Who changed role in the latest run": [
-            f"MATCH (n{label}) WHERE n.{names.previous_role} IS NOT NULL",
-            f"RETURN n, n.{names.previous_role} AS before, n.{names.role} AS now LIMIT 100",
+            f"MATCH (n{label}) WHERE n.{before} IS NOT NULL",
+            f"RETURN n, n.{before} AS before, n.{role} AS now",
         ],
     }
-    return {title: "\n".join(lines) for title, lines in queries.items()}
+
+
+def _prediction_queries(contents: Contents) -> dict[str, list[str]]:
+    score, found, reasons = (_property(contents, each) for each in ("score", "class", "reasons"))
+    each, unknown = f"MATCH (n{_scope(contents)}) WHERE n.{score} IS NOT NULL", ""
+    if label := contents.settings["known_label"]:
+        unknown = f" AND NOT n{_any_of([label])}"
+    elif target := contents.settings["target"]:
+        unknown = f" AND n.{readable(target)} IS NULL"
+    return {
+        "The top 200 of the worklist" if unknown else "The 200 best scores, known cases included": [
+            each + unknown,
+            f"RETURN n, n.{score} AS score, n.{reasons} AS reasons",
+            "ORDER BY score DESC LIMIT 200",
+        ],
+        "The size of each predicted class": [
+            each,
+            f"RETURN n.{found} AS class, count(*) AS nodes ORDER BY nodes DESC",
+        ],
+    }
+
+
+def _property(contents: Contents, column: str) -> str:
+    return readable(property_name(contents.prefix, column))
+
+
+def _scope(contents: Contents) -> str:
+    return _any_of(contents.provenance.labels)
+
+
+def _any_of(labels: Sequence[str]) -> str:
+    return ":" + "|".join(map(readable, labels)) if labels else ""

@@ -1,4 +1,4 @@
-"""`graphroles report`: the roles as one HTML file."""
+"""`graphroles report`: roles or a worklist as one HTML file."""
 
 from __future__ import annotations
 
@@ -21,23 +21,33 @@ FOR_EMBEDDING = {*OPTIONS, *SHARED, *DATABASE_ONLY, "write_label", "force"} - {"
 @click.command("report")
 @click.option("--output", metavar="FILE", help="[default: graphroles-PREFIX.html]")
 @click.option("--prefix", help="Which stored run. [default: the method's name, or the only one]")
+@click.option(
+    "--show",
+    multiple=True,
+    metavar="PROPERTY",
+    help="A node property or column to show and search by, such as a name. Repeatable.",
+)
 @click.option("--write-label", help="With --edges: find the roles of this label's nodes only.")
 @click.option("--force", is_flag=True, help="With --model: apply it to an unlike graph too.")
 @output_options
 @method_options
 @source_options
 def command(
-    source: graphroles.Source, output: str | None, prefix: str | None, **choices: Any
+    source: graphroles.Source,
+    output: str | None,
+    prefix: str | None,
+    show: tuple[str, ...],
+    **choices: Any,
 ) -> dict[str, Any]:
-    """Write one HTML file that explains the roles, and works offline.
+    """Write one HTML file that explains roles or a worklist, and works offline.
 
-    It shows the roles that `embed` stored in the database. With --edges it finds the roles of a
+    It shows what `embed` or `predict` stored in the database. With --edges it finds the roles of a
     file's graph first, and takes the selection and method options of `embed`.
     """
     context = click.get_current_context()
     if source.connect is None:
         report = graphroles.write_report(
-            graphroles.EmbedJob(source, **choices), output, prefix=prefix
+            graphroles.EmbedJob(source, **choices), output, prefix=prefix, show=show
         )
     else:
         for name in sorted(FOR_EMBEDDING):
@@ -47,9 +57,10 @@ def command(
                     "report shows what is stored."
                 )
         report = graphroles.write_report(
-            source.connect(), output, prefix=prefix or context.params["method"]
+            source.connect(), output, prefix=prefix or context.params["method"], show=show
         )
     for note in report.notes:
         remark(note)
-    say(f"Wrote {report.output}: {report.roles} roles among {report.nodes:,} nodes.")
+    subject = f"{report.roles} roles among" if report.roles else "a worklist from"
+    say(f"Wrote {report.output}: {subject} {report.nodes:,} nodes.")
     return asdict(report)
