@@ -91,3 +91,9 @@ def crash(server):
     if process := server.process:
         process.kill()
         wait_until(lambda: _has_ended(process))  # until then it holds its port
+
+
+def operators(plan):
+    yield plan["operatorType"].split("@")[0]
+    for child in plan.get("children", ()):
+        yield from operators(child)

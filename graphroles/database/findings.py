@@ -5,15 +5,18 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..compute.arrays import Array
 from ..roles.lineage import Assignment, Centre, Lineage, centres_from_arrays, centres_to_arrays
-from ..roles.moves import Moves
 from .attachments import Arrays, attached
 from .connection import Database
 from .record import StoredRun
+
+if TYPE_CHECKING:  # importing it loads numba, which a lookup has no time for
+    from ..roles.moves import Moves
 
 CENTRES, MOVES, EXTREMES = "centres", "moves", "extremes"
 KNOWN = "known"

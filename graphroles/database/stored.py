@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -107,26 +107,26 @@ def stored_values(
     ours, roles = np.zeros(len(nodes), bool), np.full(len(nodes), -1)
     width = record.settings["dimensions"] if compare and "embedding" in columns else 0
     held = Held.empty(len(nodes), columns, width) if compare else None
-    statement = writing.stored_values(record.prefix, origin.same_node, columns, compare)
-    settled_columns = record.columns.get(record.settled, [])
-    constants = {
-        "columns": record.columns,
-        "attempts": record.attempts,
-        "settled": record.settled or None,
-        "settled_columns": settled_columns,
-        "same_columns": set(columns) <= set(settled_columns),
-        "nothing": np.nan,
-    }
+    runs = {"settled": record.settled, "attempts": record.attempts, "columns": record.columns}
+
+    def note(rows: Array, found: Sequence[Any]) -> None:
+        ours[rows] = True
+        roles[rows] = [role if type(role) is int else -1 for role in found] or -1
 
     def read(rows: Array) -> None:
-        parameters = origin.parameters(nodes[rows]) | constants
-        own, found, other, *lists = db.read(statement, **parameters)[0]
-        ours[rows[own]] = True
-        roles[rows[own]] = [role if type(role) is int else -1 for role in found]
-        if other:
-            foreign.append((int(rows[other[0]]), other[1]))
         if held:
-            held.fill(rows[lists[0]], dict(zip(columns, lists[1:], strict=True)))
+            statement = writing.held_values(record.prefix, origin.same_node, columns)
+            given = origin.parameters(nodes[rows])
+            own, *lists = db.read(statement, **given, settled=record.settled, nothing=np.nan)[0]
+            held.fill(rows[own], values := dict(zip(columns, lists, strict=True)))
+            note(rows[own], values.get("role", ()))
+            rows = np.delete(rows, own)  # only the others can have a value that isn't ours
+        if len(rows):
+            statement = writing.stored_values(record.prefix, origin.same_node, columns)
+            own, found, other = db.read(statement, **origin.parameters(nodes[rows]), **runs)[0]
+            note(rows[own], found)
+            if other:
+                foreign.append((int(rows[other[0]]), other[1]))
 
     def read_all(token: str | None) -> None:
         size = min(tuning.NODES_PER_READ, tuning.FLOATS_PER_WRITE // max(width, 1))

@@ -11,6 +11,7 @@ import graphroles
 from database_helpers import add_stars, assert_written, stored
 from graphroles import EmbedJob, OptionError, Plan, Source, members, rename, rerun, stored_run
 from graphroles.database import findings, tuning
+from release.test_prefix import released  # noqa: F401
 
 EMBED = "embed", "--label", "N", "--key", "id", "--prefix", "p"
 PROMOTE = """MATCH (n:N {id: $id})<-[r]-() DELETE r
@@ -229,6 +230,18 @@ def test_a_prediction_is_repeated_with_tonights_cases(newest_db, cli, tmp_path):
     summary = ask(cli, "rerun", "--top", 1, "--output", tmp_path / "list.csv")
     assert (summary["known"], summary["seed"]) == (11, 3)
     assert pd.read_csv(tmp_path / "list.csv")["id"].tolist() == [3500]
+
+
+def test_a_prefix_of_the_release_is_renamed_and_repeated(released, cli):  # noqa: F811
+    hub = stored(released)["shop-0"]
+    cli("rename", hub["signature_role"], "Shops")
+    leaver = next(name for name in stored(released) if not name.startswith("shop"))
+    released.write("MATCH (n:Account {id: $id}) REMOVE n:Account", id=leaver)
+    first = ask(cli, "rerun")
+    assert first["written"]["cleared"] == 1 and first["written"]["unchanged"] == 0
+    assert first["written"]["indexes"] == ["signature_embedding_Account"]
+    assert stored(released)["shop-0"]["signature_role_name"] == "Shops"
+    assert ask(cli, "rerun")["kept_space"] and not ask(cli, "rerun", "--prefix", "bare")["roles"]
 
 
 def test_what_cannot_be_repeated_says_so(newest_db, cli):

@@ -22,6 +22,7 @@ from database_helpers import (
     assert_written,
     compute,
     locked,
+    operators,
     run_once,
     stored,
     wait_until,
@@ -73,12 +74,6 @@ def inject(watch):
         return failed
 
     return install
-
-
-def operators(plan):
-    yield plan["operatorType"].split("@")[0]
-    for child in plan.get("children", ()):
-        yield from operators(child)
 
 
 def test_no_command_searches_the_database(db, cli, watch):

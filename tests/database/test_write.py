@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from database_helpers import add_stars, assert_written, compute, run_once, stored
+from database_helpers import add_stars, assert_written, compute, operators, run_once, stored
 from graphroles import (
     DatabaseError,
     Graph,
@@ -211,12 +211,6 @@ def test_two_records_from_simultaneous_first_runs_become_one(newest_db):
     assert newest_db.read("MATCH (r:__GraphRolesRun) RETURN r.run") == [(done.run,)]
 
 
-def operators(plan):
-    yield plan["operatorType"].split("@")[0]
-    for child in plan.get("children", ()):
-        yield from operators(child)
-
-
 @pytest.mark.parametrize("labels", [(), ("N",), ("N", "Rare")])
 def test_batches_seek_their_nodes(db, labels):
     """A scan in any of these would be repeated for every batch, or even every node."""
@@ -232,7 +226,8 @@ def test_batches_seek_their_nodes(db, labels):
         reading.relationships(reading.Scan([], None, None), in_parts=True),
         writing.write_nodes("p", writing.same_node(labels, keys), {"role": False}, True, ["score"]),
         writing.write_nodes("p", writing.same_node(labels, []), {"class": True}, False, []),
-        writing.stored_values("p", writing.same_node(labels, keys), ["role"], held=True),
+        writing.stored_values("p", writing.same_node(labels, keys), ["role"]),
+        writing.held_values("p", writing.same_node(labels, keys), ["role"]),
         writing.count_same(writing.same_node(labels, keys)),
         writing.remove_values("p", ["role"], keys),
         writing.forget_moves("p"),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...properties import Properties, quote
 from ..selection import Key
-from .common import EACH_NODE, any_of, node_name
+from .common import EACH_NODE, any_of
 
 # Vector indexes and look-alikes
 
@@ -59,10 +59,7 @@ def nearest_among(names: Properties, label: str | None) -> str:
         RETURN collect([-score, i])"""
 
 
-# Members of roles, and the excerpt for a report
-
-LUCK = "(id(n) % 1000003 * 618037 % 1000003) / 1000003.0"
-"""Spreads ids evenly from 0 to 1, and the same way each time."""
+# Written nodes, and the members of roles
 
 
 def _written(names: Properties, label: str | None = None) -> str:
@@ -84,20 +81,3 @@ def ranked_members(names: Properties) -> str:
         AND (NOT $changed OR n.{quote(names.previous_role)} IS NOT NULL)
         WITH i, $sign * {_score(names)} AS rank WHERE rank IS NOT NULL
         WITH i, rank ORDER BY rank, i RETURN count(i), collect([rank, i])[..$count]"""
-
-
-def sample(names: Properties, keys: Sequence[Key]) -> str:
-    """About `$rates[role]` of each role's nodes, and those that `$typical` names."""
-    return f"""{_written(names)}
-        AND ({LUCK} < $rates[toIntegerOrNull(n.{quote(names.role)})]
-        OR toStringOrNull({node_name(keys)}) IN $typical) RETURN i"""
-
-
-def named_roles(names: Properties, keys: Sequence[Key]) -> str:
-    return f"""{EACH_NODE} RETURN i, {node_name(keys)}, labels(n),
-        CASE WHEN n.{quote(names.run)} = $run
-        THEN [n.{quote(names.role)}, {_score(names)}] ELSE [null, null] END"""
-
-
-def vectors(names: Properties) -> str:
-    return f"{EACH_NODE} RETURN i, n.{quote(names.embedding)}"

@@ -85,25 +85,28 @@ def write_nodes(
         WITH n, i, refused {vector} RETURN collect(i), collect(DISTINCT refused)"""
 
 
-def stored_values(prefix: str, same: str, columns: Sequence[str], held: bool) -> str:
+def stored_values(prefix: str, same: str, columns: Sequence[str]) -> str:
     """The rows that have our values, their roles, and one row with another's value in `columns`.
 
     The roles are those of the run `$settled`. The `$attempts` after it noted what they changed.
-    With `held`, the rows of that run follow, and their values in each column, or `$nothing`.
     """
     run, role, before = (_value(prefix, column) for column in ("run", "role", "previous_role"))
-    values = ["i", *(f"coalesce({_value(prefix, column)}, $nothing)" for column in columns)]
-    lists = [f", collect(CASE WHEN settled THEN {value} END)" for value in values] if held else []
-    return f"""{EACH_ROW} AND {same} WITH n, i, {run} = $settled AS settled
-        WITH n, i, settled,
-            CASE WHEN settled THEN $settled_columns ELSE {_owned(prefix)} END AS owned
-        WITH n, i, settled, owned, CASE WHEN NOT (coalesce(settled, false) AND $same_columns)
-            THEN {_foreign(prefix, columns)} END AS foreign
+    return f"""{EACH_ROW} AND {same} WITH n, i, {_owned(prefix)} AS owned
+        WITH n, i, owned, {_foreign(prefix, columns)} AS foreign
         RETURN collect(CASE WHEN size(owned) > 0 THEN i END),
             collect(CASE WHEN size(owned) > 0 THEN coalesce(CASE WHEN NOT 'role' IN owned THEN -1
                 WHEN {run} IN $attempts THEN coalesce({before}, {role})
-                WHEN settled THEN {role} END, -1) END),
-            head(collect(CASE WHEN foreign IS NOT NULL THEN [i, foreign] END)){"".join(lists)}"""
+                WHEN {run} = $settled THEN {role} END, -1) END),
+            head(collect(CASE WHEN foreign IS NOT NULL THEN [i, foreign] END))"""
+
+
+def held_values(prefix: str, same: str, columns: Sequence[str]) -> str:
+    """The rows of the run `$settled`, and for each column their values, or `$nothing`."""
+    lists = (
+        f"collect(coalesce({_value(prefix, name)}, $nothing)) AS {quote(name)}" for name in columns
+    )
+    return f"""{EACH_ROW} AND {same} AND {_value(prefix, "run")} = $settled
+        RETURN collect(i), {", ".join(lists)}"""
 
 
 def count_same(same: str) -> str:
