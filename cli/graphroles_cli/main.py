@@ -12,6 +12,7 @@ COMMANDS = {
     "embed": "Read a graph, find its roles and write them back.",
     "predict": "Rank nodes by their likeness to known cases, with reasons.",
     "rerun": "Repeat a stored embed or predict, and write only what changed.",
+    "explain": "Say all that is known of one node.",
     "roles": "Describe the roles that are stored in the database.",
     "rename": "Give a role a name that later runs keep.",
     "members": "List the nodes of a role, the outliers, or those that changed role.",

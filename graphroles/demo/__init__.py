@@ -1,1 +1,1 @@
-"""Generated graphs in which every node's part is known."""
+"""A generated bank in which every account's part is known, and a way to load it."""

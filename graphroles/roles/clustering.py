@@ -127,7 +127,8 @@ class Hierarchy:
         price = min(ROLE_PRICE * float(gain * explained**2) / FINE_CLUSTERS, HIGHEST_PRICE)
         # Beyond a dozen or so, each further role is twice as hard to keep in mind.
         burden = counts + np.maximum(counts - (16 if self.rich else 12), 0)
-        return misfit(variances) + price * burden
+        costs: Array = misfit(variances) + price * burden
+        return costs
 
 
 def share_out(count: int, hierarchies: Sequence[Hierarchy]) -> list[int]:

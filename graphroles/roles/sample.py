@@ -51,7 +51,7 @@ class RoleSample:
         values = table.rows(nodes)
         having = np.array([(values[parts == x] != 0).mean(axis=0) for x in np.unique(parts)])
         kept = (having.max(axis=0) >= COMMON) | (np.arange(values.shape[1]) < len(SHAPE))
-        columns = [table.columns[at] for at in np.flatnonzero(kept)]
+        columns = [table.columns[at] for at in np.flatnonzero(kept).tolist()]
         ruling = int(kept[: len(subject.measures.columns)].sum())
         return cls(nodes, parts, weights, columns, values[:, kept], ruling)
 

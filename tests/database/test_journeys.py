@@ -1,11 +1,13 @@
 """Whole jobs through the command line."""
 
 import json
+import re
 import shlex
 
 import pytest
 
 from database_helpers import add_stars
+from graphroles.demo.bank import bank
 from graphroles.local.launch import NEWEST
 
 ROLE_SIZES = "MATCH (n) WHERE n.struc2vec_run IS NOT NULL RETURN n.struc2vec_role, count(*)"
@@ -40,26 +42,22 @@ def test_air_routes_has_roles_for_hubs_countries_and_continents(cli, data, newes
         "RETURN n.signature_role_name, collect(DISTINCT labels(n)[0]), collect(n.code)"
     )
     assert all(len(labels) == 1 and name.startswith(f"{labels[0]}: ") for name, labels, _ in rows)
-    hubs = next(codes for name, _, codes in rows if name == "airport: hub")
-    assert {"ATL", "FRA", "DXB", "PEK"} <= set(hubs) and len(hubs) < 200
-    assert "airport: hub" in cli("roles").stdout
+    name, _, hubs = next(row for row in rows if "ATL" in row[2])
+    assert {"FRA", "DXB", "PEK"} <= set(hubs) and len(hubs) < 200
+    assert (
+        re.match(r"airport: (sends|receives) at least [\d]+ route", name)
+        and name in cli("roles").stdout
+    )
 
 
-def test_the_demo_finds_the_mules(cli, newest_db, servers, monkeypatch):
+def test_the_demo_ranks_the_hidden_launderers(cli, newest_db, servers, monkeypatch):
     monkeypatch.setenv("GRAPHROLES_HOME", str(servers(NEWEST).folder.parent))
     demo = json.loads(cli("demo", "--json").stdout)
-    by_struc2vec, by_signature, _ = (answer["rows"] for answer in demo["answers"])
-    assert (by_struc2vec[0]["planted"], by_struc2vec[0]["accounts"]) == ("mule", 36)
-    assert sum(row["accounts"] for row in by_struc2vec) <= 38
-    mules = {"role": "receives PAID from many and passes on", "planted": "mule", "accounts": 36}
-    assert [row for row in by_signature if row["role"] == mules["role"]] == [mules]
-
-    found = cli("similar", demo["mule"], "--prefix", "demo_signature", "--top", 35, "--json")
-    planted = newest_db.read("MATCH (a:DemoAccount {kind: 'mule'}) RETURN collect(a.id)")[0][0]
-    assert {demo["mule"], *(node["key"] for node in json.loads(found.stdout)["nearest"])} == set(
-        planted
-    )
-    assert "Neither method saw" in cli("demo").stdout  # it can be run again
+    accounts, worklist = bank().accounts.set_index("id"), demo["prediction"]["worklist"]
+    assert accounts["bad"][[node["id"] for node in worklist]].sum() == demo["hits"] >= 60
+    assert demo["explanation"]["predicted"]["reasons"] == worklist[0]["reasons"]
+    assert sum(role["size"] for role in demo["runs"]["struc2vec"]["roles"]) == 4000
+    assert newest_db.read("MATCH (a:DemoFraud) RETURN count(a)")[0][0] == 30
 
 
 def test_a_refused_rerun_and_roles_give_the_selection_to_repeat(newest_db, cli):
