@@ -11,9 +11,12 @@ from ..compute.arrays import Array
 from ..compute.run import Run
 from ..graph.graph import Graph
 from ..measuring.table import OF_RELATIONSHIPS, measure
+from ..measuring.yardsticks import Yardsticks
 from ..roles.role import Role
 from .counterparties import Counterparty, counterparties
 from .peers import Peers, Unusual, of_own_links
+
+QUALITIES = {"roc_auc": "ROC AUC", "average_precision": "average precision", "accuracy": "accuracy"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +43,7 @@ class FromEmbed(FromRun):
     role: int | None
     role_name: str | None
     rule: str | None
+    """What the name says, as text for `measures(graph).query`."""
     outlier_score: float | None
     look_alikes: Sequence[Neighbour]
 
@@ -57,13 +61,15 @@ class FromLinks:
     """What the node's relationships say: from a database, as they are today."""
 
     peers: int
-    """How many nodes of its kind it is compared with."""
+    """How many nodes of its kind it is ranked among."""
     unusual: Sequence[Unusual]
     counterparties: Sequence[Counterparty]
 
     @classmethod
-    def of(cls, graph: Graph, node: int, peers: Array, count: int) -> FromLinks:
-        measures = of_own_links(measure(graph, Run(), OF_RELATIONSHIPS))
+    def of(
+        cls, graph: Graph, node: int, peers: Array, count: int, yardsticks: Yardsticks | None = None
+    ) -> FromLinks:
+        measures = of_own_links(measure(graph, Run(), OF_RELATIONSHIPS, yardsticks))
         row = measures.rows(slice(node, node + 1))[0]
         unusual = Peers.of(measures, peers).unusual(row, count)
         return cls(len(peers), unusual, counterparties(graph, node, count))
@@ -85,7 +91,7 @@ class Explanation:
         """As the command prints it."""
         lines = [f"{self.key} ({':'.join(self.labels)})" if self.labels else str(self.key)]
         if found := self.predicted:
-            quality = ", ".join(f"{x.replace('_', ' ')} {y:.2f}" for x, y in found.quality.items())
+            quality = ", ".join(f"{QUALITIES[x]} {y:.2f}" for x, y in found.quality.items())
             lines += ["", f"From predict{_source(found)}; held out, {quality}:"]
             lines += _listed("score", [f"{found.score:.3f} ({found.predicted_class})"])
             lines += _listed("reasons", found.reasons)
@@ -100,7 +106,7 @@ class Explanation:
         if links := self.links:
             stored = any(each and each.run for each in (self.embedded, self.predicted))
             when = "its relationships as they are today" if stored else "its relationships"
-            lines += ["", f"From {when}, beside {links.peers:,} nodes of its kind:"]
+            lines += ["", f"From {when}, among {links.peers:,} nodes of its kind:"]
             unusual = [f"{each.sentence}, percentile {each.percentile:g}" for each in links.unusual]
             lines += _listed("unusual", unusual or ["nothing"])
             lines += _listed("deals with", [_dealing(each) for each in links.counterparties])

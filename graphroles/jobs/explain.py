@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..compute.run import Run
 from ..database.around import read_around
 from ..database.bookkeeping import load_record, stored_prefixes
 from ..database.connection import Database
@@ -26,6 +27,7 @@ from ..explaining.explanation import (
     rule_of,
 )
 from ..graph.graph import Graph
+from ..measuring.yardsticks import Yardsticks
 from ..methods.options import whole_number
 from ..prediction.outcome import Prediction
 from ..properties import PREDICTION, property_name
@@ -135,9 +137,8 @@ def _links_today(
 ) -> FromLinks:
     kind = next((each for each in record.labels if each in labels), None)
     graph, places = read_around(db, record, [node], some_nodes(db, record, kind, STORED_PEERS))
-    return FromLinks.of(
-        graph, int(places[0]), places[graph.kinds[places] == graph.kinds[places[0]]], count
-    )
+    peers = places[graph.kinds[places] == graph.kinds[places[0]]][:STORED_PEERS]
+    return FromLinks.of(graph, int(places[0]), peers, count, Yardsticks.around(graph, Run(), peers))
 
 
 def _embedded(alike: LookAlikes, method: str, roles: list[Role], **source: Any) -> FromEmbed:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -47,6 +47,11 @@ class Yardsticks:
         return graph.once(_fit, run)
 
     @classmethod
+    def around(cls, graph: Graph, run: Run, nodes: Array) -> Yardsticks:
+        """Those of a cut-out in which only `nodes` have all their relationships."""
+        return replace(cls.of(graph, run), pace=_span_and_pace(graph, run, nodes)[1])
+
+    @classmethod
     def from_state(cls, state: State) -> Yardsticks:
         amount, span, pace, types, kinds, attributes = (state[f.name].tolist() for f in fields(cls))
         return cls(amount, span, pace, tuple(types), kinds, tuple(attributes))
@@ -83,7 +88,7 @@ def _small_amount(graph: Graph, run: Run) -> float:
     return _bounded(_quantiles(weights, [0.01])[0]) if len(weights) else 1.0
 
 
-def _span_and_pace(graph: Graph, run: Run) -> tuple[float, float]:
+def _span_and_pace(graph: Graph, run: Run, nodes: Array | None = None) -> tuple[float, float]:
     if graph.unmerged is None or graph.unmerged.times is None:
         return 0.0, 0.0
     links = graph.once(counted_links, run)
@@ -96,6 +101,8 @@ def _span_and_pace(graph: Graph, run: Run) -> tuple[float, float]:
         np.bincount(ends, minlength=graph.node_count) for ends in (links.sources, links.targets)
     )
     events = sent + received
+    if nodes is not None and events[nodes].any():
+        events = events[nodes]
     return span, span / float(np.median(events[events > 0]))
 
 

@@ -117,7 +117,8 @@ def _reasons(cases: Cases, trained: Trained, scores: Array, codes: Array, run: R
     scorer, nodes, graph = trained.scorers[-1], cases.scored, cases.graph
     sample = nodes[_least(cases.draws[nodes], SAMPLE)]
     kinds = np.unique(graph.kinds[cases.examples.nodes])
-    peer = (len(kinds) == 1 and graph.kind_names[kinds[0]].lower()) or "node"
+    kind = (len(kinds) == 1 and graph.kind_names[kinds[0]]) or "node"
+    peer = kind.lower() if kind.istitle() else kind  # "account", but "BankAccount"
     explained = np.ones(len(nodes), bool)
     if cases.hunted is not None:
         lowest = scores[_least(-scores, MOST_EXPLAINED)].min()

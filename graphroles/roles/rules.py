@@ -20,6 +20,8 @@ CONDITION_PRICE, WORD_PRICE = 0.02, 0.008
 """The share of a rule's fit that a condition costs, and each word that it takes to say."""
 VAGUE = 0.55
 """Below this precision, a rule is worth a wider search and any number of words."""
+STAYS = 0.9
+"""The share of the best rule's fit at which an earlier one stays. A new name is many writes."""
 OTHER_SIDE = 0.5
 """Measures that correlate less than this show different sides of a role."""
 
@@ -180,8 +182,8 @@ def find_rule(contest: Contest, first: Rule, shapes: Iterable[Rule], earlier: Ru
         sharper = contest.sharpened(first)
         best = sharper if contest.precision(sharper) > 1.1 * contest.precision(best) else best
     known = earlier[: len(first)] == first and all(x.measure in contest.places for x in earlier)
-    if earlier and known and contest.recall(earlier) >= contest.least_recall:
-        return earlier if contest.fit(earlier) >= 0.97 * contest.fit(best) else best
+    if earlier and known and contest.recall(earlier) >= (PROMISED_SHARE + contest.least_recall) / 2:
+        return earlier if contest.fit(earlier) >= STAYS * contest.fit(best) else best
     return best
 
 

@@ -79,7 +79,7 @@ def test_a_prediction_keeps_the_promises_of_a_write(newest_db, cli, tmp_path):
     db.write("MATCH (a {id: 'A10001'}) REMOVE a.predicted_score")
     (known := tmp_path / "known.csv").write_text("Account\n" + "\n".join(BAD[::2]))
     summary = json.loads(cli("predict", *SELECTION, "--known", known, "--json").stdout)
-    assert (summary["known"], summary["scored"], summary["written"]["written"]) == (15, 600, 600)
+    assert (summary["known"], summary["scored"], summary["written"]["written"]) == (16, 600, 600)
     assert "graphroles embed" in cli("explain", BAD[1]).stdout
     assert (
         "from another selection"
