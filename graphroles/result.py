@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -189,15 +190,29 @@ class Result:
             found = assign_roles(self.subject, count, model.centres if model else (), start)
         return replace(self, assignment=found)
 
-    def to_frame(self) -> pd.DataFrame:
-        """One row for each node: `id`, the role columns if there are roles, and `embedding`."""
+    def to_frame(self, wide: bool = False) -> pd.DataFrame:
+        """One row for each node: `id`, the role columns if there are roles, and `embedding`.
+
+        If `wide`, each number of the vectors has a column of its own: `embedding_0` and so on.
+        """
         import pandas as pd
 
         columns: dict[str, Any] = {"id": self.ids}
         if self.assignment:
             scores = self.outlier_scores
             columns |= {"role": self.roles, "role_name": self.role_names, "outlier_score": scores}
-        return pd.DataFrame(columns | dict(self.extras) | {"embedding": list(self.vectors)})
+        columns |= self.extras
+        if wide:
+            return pd.DataFrame(columns).join(pd.DataFrame(self.vectors).add_prefix("embedding_"))
+        return pd.DataFrame(columns | {"embedding": list(self.vectors)})
+
+    def _repr_html_(self) -> str:
+        """Jupyter shows the roles."""
+        import pandas as pd
+
+        rows = [(role.number, role.size, role.name, role.typical[:3]) for role in self.profiles]
+        table = pd.DataFrame(rows, columns=["role", "nodes", "name", "typical"])
+        return f"<p>{escape(repr(self)[1:-1])}</p>{table.to_html(index=False) if rows else ''}"
 
 
 def require_result(result: object) -> None:

@@ -217,4 +217,4 @@ def test_the_paper_preset_is_refused_where_it_would_never_finish(method):
     ],
 )
 def test_accuracy_on_citation_graphs(data, method, name, floor):
-    assert protocol.score(name, method) >= floor - 0.005
+    assert protocol.score(name, method) >= floor

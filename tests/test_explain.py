@@ -65,3 +65,20 @@ def test_look_alikes_and_members_of_a_result(result):
         graphroles.explain(result, "nobody")
     with pytest.raises(OptionError, match="prefix is for a database"):
         graphroles.members(result, prefix="p")
+
+
+def test_a_wide_frame_has_a_column_for_each_number(result):
+    frame = result.to_frame(wide=True)
+    assert np.array_equal(frame.filter(regex=r"^embedding_\d+$"), result.vectors)
+    assert frame["role"].tolist() == result.roles.tolist()
+
+
+def test_notebooks_show_roles_and_worklists_with_text_as_text():
+    paid = BANK.transactions.replace(r"^A", "<i>A", regex=True)
+    graph = graphroles.read_frames(paid, weight="amount", time="at")
+    cases = ["<i>" + name for name in BANK.accounts["id"][BANK.accounts["bad"]]]
+    found, predicted = graphroles.embed(graph), graphroles.predict(graph, cases[::2])
+    roles, worklist = found._repr_html_(), predicted._repr_html_()
+    assert found.profiles[0].name in roles and "&lt;i&gt;A" in roles and "<i>" not in roles
+    assert predicted.worklist(1)["id"][0][3:] in worklist and "<i>" not in worklist
+    assert "ROC AUC" in worklist

@@ -12,12 +12,12 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import graphroles
 from graphroles import Graph, GraphRolesError, InputError, OptionError, PluginError
-from graphroles.demo.payments import payments
 from graphroles.graph.attributes import encode_attributes
 from graphroles.graph.kinds import kinds_of
 from graphroles_plugins.attributes.neighbours import similar_nodes
 from graphroles_plugins.ppmi import Ppmi
 from graphroles_plugins.refex import Refex
+from planted_payments import payments
 
 GRAPH = Graph.from_networkx(nx.powerlaw_cluster_graph(400, 2, 0.4, seed=0))
 

@@ -116,6 +116,6 @@ def test_the_paper_preset_refuses_a_graph_that_it_would_never_finish():
     assert Vae().memory(10**7, 10**8, 128) == Vae().memory(10**5, 10**6, 128)
 
 
-@pytest.mark.parametrize(("preset", "target"), [(None, 0.645), ("paper", 0.643 - 0.02)])
-def test_accuracy_on_the_usa_airports(data, preset, target):
-    assert protocol.score("usa-airports", "resd", splits=15, preset=preset) >= target - 0.005
+@pytest.mark.parametrize(("preset", "floor"), [(None, 0.645), ("paper", 0.623)])
+def test_accuracy_on_the_usa_airports(data, preset, floor):
+    assert protocol.score("usa-airports", "resd", splits=15, preset=preset) >= floor

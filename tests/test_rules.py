@@ -13,9 +13,9 @@ import graphroles
 import protocol
 from graphroles import Graph, InputError, Measure
 from graphroles.demo.bank import bank
-from graphroles.demo.payments import payments
 from graphroles.roles.naming import rule_in_words
 from graphroles.roles.role import Condition
+from planted_payments import payments
 
 
 def recalls_and_precisions(graph, result):

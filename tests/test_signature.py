@@ -10,8 +10,8 @@ import graphroles
 import lookalikes
 import protocol
 from graphroles import Graph, Run
-from graphroles.demo.payments import payments
 from graphroles.testing import graphs
+from planted_payments import payments
 
 
 def vectors(graph, **options):

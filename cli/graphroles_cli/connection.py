@@ -16,7 +16,6 @@ import graphroles
 from graphroles import Database, InputError
 from graphroles.database.connection import Login
 from graphroles.database.failures import LoginError
-from graphroles.errors import OutageError
 
 from .terminal import remark
 
@@ -51,7 +50,7 @@ class Server:
         ) == local.uri:
             return local.environment | _given(chosen)
         if "NEO4J_URI" not in found and local.died:
-            raise OutageError(
+            raise graphroles.OutageError(
                 f"The local Neo4j has died: see {local.log}. Run graphroles db start, or name "
                 "another server with --uri."
             )

@@ -16,7 +16,7 @@ from ..roles.role import Role
 from .counterparties import Counterparty, counterparties
 from .peers import Peers, Unusual, of_own_links
 
-QUALITIES = {"roc_auc": "ROC AUC", "average_precision": "average precision", "accuracy": "accuracy"}
+QUALITIES = {"roc_auc": "ROC AUC", "average_precision": "Average precision", "accuracy": "Accuracy"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,10 +91,12 @@ class Explanation:
         """As the command prints it."""
         lines = [f"{self.key} ({':'.join(self.labels)})" if self.labels else str(self.key)]
         if found := self.predicted:
-            quality = ", ".join(f"{QUALITIES[x]} {y:.2f}" for x, y in found.quality.items())
-            lines += ["", f"From predict{_source(found)}; held out, {quality}:"]
+            lines += ["", f"From predict{_source(found)}:"]
             lines += _listed("score", [f"{found.score:.3f} ({found.predicted_class})"])
             lines += _listed("reasons", found.reasons)
+            lines += _listed(
+                "held out", [f"{QUALITIES[x]} {y:.2f}" for x, y in found.quality.items()]
+            )
         if role := self.embedded:
             lines += ["", f"From {role.method}{_source(role)}:"]
             if role.role is not None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,12 @@ class Prediction:
     def __repr__(self) -> str:
         figures = ", ".join(f"{name} {value:.3f}" for name, value in self.quality.items())
         return f"<Prediction: {len(self.nodes):,} nodes, {self.known.sum():,} known, {figures}>"
+
+    def _repr_html_(self) -> str:
+        """Jupyter shows how far to trust the list, and its head."""
+        summary, head = escape("\n".join(self.summary())), self.worklist(10)
+        head["reasons"] = head["reasons"].map("; ".join)
+        return f"<pre>{summary}</pre>{head.to_html(index=False)}"
 
     @cached_property
     def ids(self) -> Array:

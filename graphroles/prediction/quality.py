@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from ..compute.arrays import Array
+from ..explaining.explanation import QUALITIES
 from .cases import FOLDS, Cases
 from .learners import without_advice
 
@@ -19,7 +20,6 @@ WIDTH = 1.96 * 2**0.5
 MORE_TO_LEARN = 1 - (1 - 1 / FOLDS) ** 0.5
 """The share of their error that the final models may shed, as they learn from one fold more."""
 FEWEST_RANKED = 10
-TITLES = {"roc_auc": "ROC AUC", "average_precision": "Average precision", "accuracy": "Accuracy"}
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ class Quality:
 
     def summary(self, top: int) -> list[str]:
         lines = [f"{self._learnt_from()} On those held out, with the likely range:"]
-        lines += [f"  {each.line(TITLES[name])}" for name, each in self.estimates.items()]
+        lines += [f"  {each.line(QUALITIES[name])}" for name, each in self.estimates.items()]
         if hits := self.expected_hits(top):
             lines.append(f"  {hits.line(f'Hits in the top {min(top, self._unknown):,}', ',.0f')}")
         if not self.beats_chance:

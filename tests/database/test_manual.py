@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from stored_bank import BAD, fill
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -28,12 +30,26 @@ def test_the_python_page(cli, accounts, capsys):
     assert "hub of leaves" in Path("roles.html").read_text()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/database.md", "docs/roles.md"])
+def run_commands(cli, page):
+    lines = re.findall(r"^graphroles ([^'\n]*)$", "\n".join(blocks(page, "sh")), re.MULTILINE)
+    for line in lines:
+        cli(*shlex.split(line, comments=True))
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/predict.md"])
+def test_the_way_to_a_worklist(cli, newest_db, page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    fill(newest_db)
+    run_commands(cli, page)
+    (query,) = blocks(page, "cypher")
+    best = newest_db.read(query)[0][0]
+    assert best in BAD[1::2] and best in Path("worklist.csv").read_text().splitlines()[1]
+
+
+@pytest.mark.parametrize("page", ["docs/database.md", "docs/roles.md"])
 def test_the_commands_of_a_page(cli, accounts, page):
     cli("load", "--edges", "edges.csv", "--label", "Account", "--type", "PAID")
-    lines = re.findall(r"^graphroles ([^'\n]*)$", "\n".join(blocks(page, "sh")), re.MULTILINE)
-    for words in (shlex.split(line, comments=True) for line in lines):
-        cli(*words)
+    run_commands(cli, page)
     named = "MATCH (n:Account {id: 'acct-0'}) RETURN n.signature_role_name"
     assert accounts.read(named)[0][0] == "receives 9 PAID"
 

@@ -76,7 +76,7 @@ def test_xnetmf_refuses_other_features(xnetmf):
 
 @pytest.mark.parametrize(("name", "authors"), [("usa-airports", 0.595), ("actor", 0.470)])
 def test_xnetmf_is_as_accurate_as_its_authors_code(data, xnetmf, name, authors):
-    assert protocol.score(name, xnetmf, splits=5) >= authors - 0.015
+    assert protocol.score(name, xnetmf, splits=5) >= authors
 
 
 def test_the_tutorial_quotes_the_example_and_its_notebook_code_runs():

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ..compute.arrays import Array
-from ..graph.graph import Graph
+from graphroles import Array, Graph
 
 KINDS = {"customer": 2000, "merchant": 40, "employer": 20, "mule": 36, "collector": 1}
 
