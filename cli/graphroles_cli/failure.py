@@ -6,7 +6,7 @@ from typing import NamedTuple, NoReturn
 
 import click
 
-from graphroles import errors
+import graphroles
 
 
 class Terminated(KeyboardInterrupt):
@@ -22,12 +22,12 @@ class Kind(NamedTuple):
 
 KINDS: dict[type[BaseException], Kind] = {
     click.UsageError: Kind("options", 2),
-    errors.OptionError: Kind("options", 2),
-    errors.InputError: Kind("data", 3),
-    errors.RefusedWriteError: Kind("refused", 4),
-    errors.OutageError: Kind("outage", 5),
-    errors.AccessError: Kind("access", 6),
-    errors.GraphRolesError: Kind("failed", 1),
+    graphroles.OptionError: Kind("options", 2),
+    graphroles.InputError: Kind("data", 3),
+    graphroles.RefusedWriteError: Kind("refused", 4),
+    graphroles.OutageError: Kind("outage", 5),
+    graphroles.AccessError: Kind("access", 6),
+    graphroles.GraphRolesError: Kind("failed", 1),
     click.ClickException: Kind("failed", 1),
     MemoryError: Kind("failed", 1, "Out of memory. Select fewer nodes or dimensions."),
     Terminated: Kind("stopped", 143, "Stopped by SIGTERM. Run it again to finish any write."),

@@ -94,9 +94,8 @@ class Explanation:
             lines += ["", f"From predict{_source(found)}:"]
             lines += _listed("score", [f"{found.score:.3f} ({found.predicted_class})"])
             lines += _listed("reasons", found.reasons)
-            lines += _listed(
-                "held out", [f"{QUALITIES[x]} {y:.2f}" for x, y in found.quality.items()]
-            )
+            quality = [f"{QUALITIES[name]} {value:.2f}" for name, value in found.quality.items()]
+            lines += _listed("held out", [", ".join(quality)])
         if role := self.embedded:
             lines += ["", f"From {role.method}{_source(role)}:"]
             if role.role is not None:

@@ -51,7 +51,7 @@ def test_the_commands_of_a_page(cli, accounts, page):
     cli("load", "--edges", "edges.csv", "--label", "Account", "--type", "PAID")
     run_commands(cli, page)
     named = "MATCH (n:Account {id: 'acct-0'}) RETURN n.signature_role_name"
-    assert accounts.read(named)[0][0] == "receives 9 PAID"
+    assert accounts.read(named)[0][0] == "sends no PAID and receives 9 PAID"
 
 
 def test_the_recipe_from_an_edge_list_to_a_table(cli, tmp_path, monkeypatch):
