@@ -16,7 +16,7 @@ from .cypher import writing
 from .indexes import IndexPlan, drop_indexes, vector_indexes
 from .preflight import check_indexes, check_properties
 from .record import StoredRun, new_run_id
-from .roster import search_stamped, stored_roster, union
+from .roster import search_stamped, stored_roster
 
 if TYPE_CHECKING:
     from neo4j import Driver
@@ -37,10 +37,11 @@ def drop(driver: Driver | Database, prefix: str) -> Dropped:
     db, names, owner = Database.of(driver), Properties.of(prefix), new_run_id()
     db.identify()
     known, earlier = stored_prefixes(db), load_record(db, prefix, damaged_is_absent=True)
-    ids = _ids_to_clear(db, prefix, earlier)
+    record = earlier or StoredRun(prefix, owner, latest=owner)
+    roster = stored_roster(db, record)
+    ids = search_stamped(db, prefix, expected=record.node_count) if roster is None else roster
     if prefix not in known and not len(ids):
         raise OptionError(f"The database holds no prefix {prefix!r}. {suggest(prefix, known)}")
-    record = earlier or StoredRun(prefix, owner, latest=owner)
     existing = vector_indexes(db, names) if record.indexes else []
     indexes = [index.name for index in existing if index.name in record.indexes]
     check_indexes(db, names, IndexPlan(indexes, {}, [], []))
@@ -56,18 +57,11 @@ def drop(driver: Driver | Database, prefix: str) -> Dropped:
     claim = Claim.take(db, record, earlier)
     drop_indexes(db, indexes)
     nodes, _ = remove_values(claim, ids, record)
+    if roster is not None and not record.selection.query:  # copies within the selection
+        nodes += remove_values(claim, search_stamped(db, prefix, record.labels), record)[0]
     claim.save(replace(record, attachments={}))
     db.write(writing.DELETE_RECORD, prefix=prefix, owner=owner)
     return Dropped(prefix, nodes, indexes)
-
-
-def _ids_to_clear(db: Database, prefix: str, record: StoredRun | None) -> Array:
-    """Those of the roster, and of any copies that were made of them within the selection."""
-    if record is None or (roster := stored_roster(db, record)) is None:
-        return search_stamped(db, prefix)
-    if record.selection.query:
-        return roster
-    return union(roster, search_stamped(db, prefix, record.labels))
 
 
 def known_columns(columns: dict[str, list[str]]) -> list[str]:

@@ -176,7 +176,7 @@ def _former_ids(
         return roster
     if earlier.finished and stored.ours.sum() == earlier.node_count:
         return ids[:0]
-    return search_stamped(db, target.prefix)
+    return search_stamped(db, target.prefix, expected=earlier.node_count)
 
 
 def _continues(record: StoredRun, graph: Graph, settings: Mapping[str, Any]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from ..properties import property_name
 from . import tuning
 from .attachments import Arrays, attached
 from .batches import in_batches
-from .connection import NO_TIME_LIMIT, Database
+from .connection import Database
 from .cypher import common, writing
+from .failures import TooLargeError
 from .record import StoredRun
 
 ROSTER = "roster"
@@ -40,20 +42,26 @@ def stored_roster(db: Database, record: StoredRun) -> Array | None:
 def written_ids(db: Database, record: StoredRun) -> Array:
     """Ascending ids, among which are those of the nodes that a finished run wrote."""
     ids = stored_roster(db, record)
-    return search_stamped(db, record.prefix, record.labels) if ids is None else ids
+    if ids is None:
+        return search_stamped(db, record.prefix, record.labels, record.node_count)
+    return ids
 
 
-def search_stamped(db: Database, prefix: str, labels: Sequence[str] = ()) -> Array:
+def search_stamped(
+    db: Database, prefix: str, labels: Sequence[str] = (), expected: int = 0
+) -> Array:
     """The ascending ids of the nodes with values of the prefix, by a scan of `labels` or all."""
     if not ever_set(db, prefix, ["run"]):
         return np.empty(0, np.int64)
     statement = writing.stamped_ids(labels, prefix)
-    # As a stream, so that the server holds none of it.
-    ids = db.transact(
-        lambda tx: np.fromiter((node for (node,) in tx.run(statement)), np.int64),
-        seconds=NO_TIME_LIMIT,
-    )
-    return np.unique(ids)
+    parts = ceil(expected / tuning.IDS_PER_SCAN) | 1  # odd, as ids often advance in even steps
+    while True:
+        try:
+            found = [db.scan(statement, parts=parts, part=part)[0][0] for part in range(parts)]
+            return np.unique(np.concatenate([np.array(ids, np.int64) for ids in found]))
+        except TooLargeError:
+            if (parts := 2 * parts + 1) > tuning.MOST_PARTS:
+                raise
 
 
 def count_stamped(db: Database, prefix: str, ids: Array) -> int:

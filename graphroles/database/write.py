@@ -170,7 +170,7 @@ def _begun(
         given_keys=list(origin.given_keys),
         indexes=indexes.ours,
         indexes_owed=list(indexes.missing),
-        indexed=indexes.any,
+        indexed=indexes.any or (held is not None and earlier.indexed),
         store=earlier.store,
         attachments=earlier.attachments,
     )

@@ -102,6 +102,13 @@ def test_a_prefix_from_another_database_is_searched_for(newest_db, cli):
     assert stored(newest_db)[-1] == {"id": -1}
 
 
+def test_drop_finds_a_copy_within_the_selection(newest_db, cli):
+    add_stars(newest_db)
+    cli(*EMBED)
+    newest_db.write("MATCH (n:N {id: 1}) CREATE (copy:N) SET copy = properties(n), copy.id = -1")
+    assert graphroles.drop(newest_db, "p").nodes == 23 and stored(newest_db)[-1] == {"id": -1}
+
+
 def test_only_the_locked_node_waits(newest_db, monkeypatch, caplog):
     monkeypatch.setattr(tuning, "BATCH_SECONDS", 1)
     db = newest_db

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ...properties import PREDICTION, ROLES, RUN_STAMP, VECTORS, property_name, quote
 from ..selection import Key
-from .common import EACH_NODE, EACH_ROW, RUN, any_of, node_name, selected
+from .common import EACH_NODE, EACH_ROW, IN_PART, RUN, any_of, node_name, selected
 
 
 def same_node(labels: Sequence[str], keys: Sequence[Key]) -> str:
@@ -122,7 +122,8 @@ def count_stamped_among_first(prefix: str) -> str:
 
 
 def stamped_ids(labels: Sequence[str], prefix: str) -> str:
-    return f"MATCH (n{any_of(labels)}) WHERE {_stamped(prefix)} RETURN id(n)"
+    return f"""MATCH (n{any_of(labels)}) WHERE {IN_PART} AND {_stamped(prefix)}
+        RETURN collect(id(n))"""
 
 
 def remove_values(prefix: str, columns: Iterable[str], keys: Sequence[Key]) -> str:
