@@ -80,7 +80,7 @@ def lookups(db: Database, graph: Growing, sizes: Namespace) -> None:
     if not db.read("MATCH (run:__GraphRolesRun) RETURN run.prefix"):
         command("embed", "--label", "N")
     asked = [["roles"], ["members", "0"], ["members", "--outliers"], ["members", "--changed"]]
-    asked += [["similar", "7"]]
+    asked += [["similar", "7"], ["explain", "7"]]
     rows = [[" ".join(words), best_of_two(*words)] for words in asked]
     if sizes.index:
         command("embed", "--label", "N", "--index")
