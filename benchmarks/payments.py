@@ -101,7 +101,7 @@ def snapml() -> None:
     accounts = 130_000 // graphs.EDGES_PER_NODE
     with TemporaryDirectory() as folder:
         np.save(path := Path(folder, "rows.npy"), payments(accounts).reset_index().to_numpy(float))
-        cost = process(timing._python("snapml"), "-c", SNAPML, path)
+        cost = process(timing.peer_python("snapml"), "-c", SNAPML, path)
     theirs = replace(cost, wall=float(cost.output))
     beside("130,000 payments", "IBM's Graph Feature Preprocessor", theirs, accounts)
 

@@ -17,8 +17,8 @@ import payments
 import protocol
 from graphroles import Array, Graph
 from graphroles.demo.bank import bank
+from graphroles.explaining.explanation import QUALITIES
 from graphroles.prediction import Prediction, predict
-from graphroles.prediction.quality import TITLES
 from timing import process, seconds, table
 
 Rows = Iterator[Sequence[object]]
@@ -107,7 +107,7 @@ def classes() -> None:
             truth, value, low, high, within = np.mean(found, axis=0)
             reported = f"{value:.3f} ({low:.3f} to {high:.3f})"
             count = f"{within * len(splits):.0f} of {len(splits)}"
-            yield task.title, TITLES[task.measure], f"{truth:.3f}", task.goal, reported, count
+            yield task.title, QUALITIES[task.measure], f"{truth:.3f}", task.goal, reported, count
 
     table("From known classes", ["graph", "measure", "test", "goal", "reported", "within"], rows())
 
@@ -141,7 +141,7 @@ def shuffled() -> None:
             mixed = np.random.default_rng(0).permutation(labels[learnt])
             known = dict(zip(learnt.tolist(), mixed, strict=True))
             prediction = predict(graph, known, positive=task.positive)
-            said = prediction.estimates[task.measure].line(TITLES[task.measure])
+            said = prediction.estimates[task.measure].line(QUALITIES[task.measure])
             yield task.title, said, "yes" if prediction.beats_chance else "no"
 
     table("Shuffled classes", ["graph", "reported", "claims to beat chance"], rows())

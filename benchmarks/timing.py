@@ -64,7 +64,7 @@ def contender(name: str, graph: str, scored: bool = False, **options: object) ->
             if name in (*PEER_PACKAGES, "gensim"):
                 options["count"] = known.node_count
         choices = json.dumps(options | {"keep": scored})
-        whole = process(_python(name), HERE / "contender.py", name, graph, folder, choices)
+        whole = process(peer_python(name), HERE / "contender.py", name, graph, folder, choices)
         cost = replace(whole, **json.loads(Path(folder, "times.json").read_text()))
         if not scored:
             return cost
@@ -80,7 +80,7 @@ def usual_cost(method: str, graph: str, **options: object) -> Cost:
     return sorted(costs, key=lambda cost: cost.wall)[len(costs) // 2]
 
 
-def _python(name: str) -> Path:
+def peer_python(name: str) -> Path:
     """Peers live in environments of their own."""
     if name not in PEER_PACKAGES:
         return Path(sys.executable)
