@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compute.arrays import Array
+from ..compute.run import Run
 from ..graph.graph import Graph
+from ..measuring.links import counted_links
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,7 @@ class Dealings:
         """All of the nodes' dealings."""
         wanted = np.zeros(graph.node_count, bool)
         wanted[nodes] = True
-        links = graph.relationships
+        links = graph.once(counted_links, Run())
         sent, received = (
             np.flatnonzero(wanted[links.sources]),
             np.flatnonzero(wanted[links.targets]),

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
-
-import numpy as np
+from functools import lru_cache
 
 from ..compute.arrays import Array
-from ..excerpt import Contents, FoundRoles, Keys
+from ..excerpt import Contents, FoundRoles
 from ..properties import property_name, readable
-
-LOADED = ((None, "id"),)
-"""`load` keeps each node's id in this property."""
 
 
 def node_matches(contents: Contents, nodes: Array) -> tuple[list[str], list[str]]:
@@ -19,25 +16,40 @@ def node_matches(contents: Contents, nodes: Array) -> tuple[list[str], list[str]
 
     A clause ends in an opening quotation mark if the value is text.
     """
-    graph, given = contents.graph, contents.provenance.keys
-    keys = given or Keys(LOADED, np.zeros(graph.node_count, int), graph.ids)
-    values = keys.values[nodes].tolist()
-    sets = np.zeros(len(nodes), int) if graph.labels is None else graph.labels[nodes]
+    graph, keys = contents.graph, contents.provenance.keys
+    codes = graph.labels
+    sets = [() if codes is None else graph.label_sets[codes[node]] for node in nodes]
+    values = (keys.values if keys else graph.ids)[nodes].tolist()
+    texts = list(map(str, values))
+    if keys is None:
+        spaces = (text.partition(":")[0] for text in texts)
+        return [
+            _loaded(own, space if space in own else None)
+            for own, space in zip(sets, spaces, strict=True)
+        ], texts
+    chosen = [None if which < 0 else keys.properties[which] for which in keys.of_node[nodes]]
+    return list(map(_stored, sets, chosen, map(type, values))), texts
 
-    def clause(which: int, labels: int, kind: type) -> str:
-        if which < 0:
-            return 'MATCH (n) WHERE elementId(n) = "'
-        label, name = keys.properties[which]
-        own = graph.label_sets[labels] if graph.label_sets else ()
-        scope, value = _any_of([label] if label else own[:1]), f"n.{readable(name)}"
-        if given and kind is int:
-            return f"MATCH (n{scope}) WHERE {value} = "
-        plain = given and kind is str
-        return f'MATCH (n{scope}) WHERE {value if plain else f"toStringOrNull({value})"} = "'
 
-    sorts = list(zip(keys.of_node[nodes].tolist(), sets.tolist(), map(type, values), strict=True))
-    clauses = {sort: clause(*sort) for sort in set(sorts)}
-    return [clauses[sort] for sort in sorts], list(map(str, values))
+@lru_cache
+def _stored(labels: tuple[str, ...], key: tuple[str | None, str] | None, kind: type) -> str:
+    if key is None:
+        return 'MATCH (n) WHERE elementId(n) = "'
+    match, value = (
+        f"MATCH (n{_any_of([key[0]] if key[0] else labels[:1])})",
+        f"n.{readable(key[1])}",
+    )
+    if kind is int:
+        return f"{match} WHERE {value} = "
+    return f'{match} WHERE {value if kind is str else f"toStringOrNull({value})"} = "'
+
+
+@lru_cache
+def _loaded(labels: tuple[str, ...], space: str | None) -> str:
+    """`load` keeps ids as text in `id`, less any `Label:` that the reader put in front."""
+    front = json.dumps(f"{space}:")
+    value = f'{front} + replace(n.id, {front}, "")' if space else "n.id"
+    return f'MATCH (n{_any_of([space] if space else labels[:1])}) WHERE {value} = "'
 
 
 def node_queries(contents: Contents) -> dict[str, str]:

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compute.arrays import Array
+from ..compute.run import Run
 from ..graph.graph import Graph
+from ..measuring.links import counted_links
 from .role import Role
 
 
@@ -24,7 +26,7 @@ class Flows:
     @classmethod
     def of(cls, graph: Graph, places: Array, count: int) -> Flows:
         """`places` has each node's place among the `count` roles, or `count` if it has no role."""
-        links, side = graph.relationships, count + 1
+        links, side = graph.once(counted_links, Run()), count + 1
         cells = places[links.sources].astype(np.int64) * side + places[links.targets]
 
         def table(weights: Array | None) -> Array:

@@ -110,6 +110,16 @@ def test_the_cypher_of_a_report_from_files_works_as_it_says(newest_db, page, cli
     assert len(newest_db.read(page.copied("#panel .query"))) == 18
 
 
+def test_nodes_that_are_numbered_apart_are_found_after_a_load(newest_db, cli, tmp_path):
+    (edges := tmp_path / "e.csv").write_text("source,target\n1,1\n1,2\n2,1\n")
+    cli("load", "--edges", edges, "--source-label", "User", "--target-label", "Film")
+    graph = graphroles.read_files(edges, source_label="User", target_label="Film")
+    contents = result_contents(embed(graph, "degree"), None, Provenance(), ())
+    for node, (clause, value) in enumerate(zip(*node_matches(contents, np.arange(4)), strict=True)):
+        (row,) = newest_db.read(f'{clause}{value}" RETURN labels(n), COUNT {{ (n)--() }}')
+        assert list(row) == [[graph.ids[node][:4]], graph.degrees[node]]
+
+
 def test_of_a_large_run_only_what_matters_is_read(newest_db, page, cli, tmp_path, monkeypatch):
     store(newest_db, leaves=400)
     monkeypatch.setattr(excerpt, "MOST_NODES", 1000)

@@ -136,7 +136,10 @@ def test_a_chosen_role_shows_everywhere_with_its_rule_and_members(page, roles, s
 
 
 def test_the_keyboard_is_enough(page, roles):
-    page.open(roles[1]).type("/A1001")
+    page.open(roles[1]).scroll_to("#flows")
+    scrolled = page.value("scrollY")
+    page.type("/A1001")
+    assert page.value("scrollY") == scrolled > 0
     found = page.texts("[role=option] b")
     assert len(found) == 8 and all(each.startswith("A1001") for each in found)
     page.type(DOWN + ENTER)

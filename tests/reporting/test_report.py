@@ -23,7 +23,9 @@ from graphroles.roles.flows import Flows
 from graphroles.roles.role import Condition, Role
 
 edge_lists = st.lists(
-    st.tuples(*[st.integers(0, 5)] * 2, st.integers(1, 9), st.sampled_from("AB")), min_size=1
+    st.tuples(*[st.integers(0, 5)] * 2, st.integers(1, 99), st.sampled_from("AB")),
+    min_size=1,
+    unique_by=lambda edge: edge[2],  # or two could be one edge, listed both ways
 )
 
 
@@ -163,6 +165,12 @@ def test_dealings_add_up_each_nodes_relationships(edges, directed):
     sums = dict(zip(keys, zip(found.counts, found.amounts, strict=True), strict=True))
     assert sums == {key: (len(own), sum(own)) for key, own in expected.items()}
     assert set(found.nodes[found.ranks() == 0]) == set(found.nodes)
+
+
+def test_an_undirected_edge_that_is_listed_both_ways_counts_once():
+    graph = Graph.from_edges([(0, 1), (1, 0)])
+    assert Dealings.of(graph, np.arange(2)).counts.tolist() == [1, 1]
+    assert Flows.of(graph, np.arange(2), 2).counts.tolist() == [[0, 1], [1, 0]]
 
 
 def test_a_small_payment_out_ranks_beside_many_large_ones_in():

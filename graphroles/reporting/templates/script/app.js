@@ -24,14 +24,14 @@ function show() {
   const role = kind === "role" && number < data.sizes.length ? Number(number) : undefined;
   const open = node !== undefined || role !== undefined;
   chosenRole = role ?? chosenRole;
-  highlight.textContent = chosenRole === undefined ? "" : `@media screen { main [data-role]:not([data-role~="${chosenRole}"]) { opacity: 0.25; } }`;
+  highlight.textContent = chosenRole === undefined ? "" : `@media screen { main [data-role]:not([data-role~="${chosenRole}"]) { opacity: 0.3; } }`;
 
   const clear = chosenRole !== undefined && html`<button type="button" class="clear" onClick=${clearRole}><${Badge} group=${data.groups[chosenRole]} /> Show all</button>`;
   render(html`<${Search} />${clear}`, byId("search"));
   render(html`<${Ranked} node=${node} />`, byId("ranked"));
-  render(html`<${NodeMap} node=${node} />`, byId("map"));
+  render(html`<${NodeMap} node=${node} role=${chosenRole} />`, byId("map"));
   const details = node !== undefined ? html`<${NodePanel} node=${node} />` : html`<${RolePanel} role=${role} />`;
-  render(open && html`<a class="close" href="#closed">Close</a>${details}`, panel);
+  render(open && html`<a class="close" href="#closed" aria-label="Close" title="Close">✕</a>${details}`, panel);
 
   const wasOpen = !panel.hidden;
   if (open && !wasOpen) opener = document.activeElement;

@@ -19,6 +19,17 @@ function middleOf(points) {
   return least(points, (point) => distance(point, x, y));
 }
 
+// The groups whose numbers fit on a map so many pixels wide: the chosen one, then the largest.
+function tagsFitting(width, chosen) {
+  const tags = [];
+  for (const { group, points } of pointsByGroup.toSorted((a, b) => (b.group === chosen) - (a.group === chosen))) {
+    const point = middleOf(points);
+    const near = (axis, other, pixels) => (Math.abs(axis[point] - axis[other]) * width) / 1000 < pixels;
+    if (!tags.some((tag) => near(columns.x, tag.point, 36) && near(columns.y, tag.point, 26))) tags.push({ group, point });
+  }
+  return tags;
+}
+
 class Points extends Component {
   shouldComponentUpdate = () => false;
 
@@ -64,9 +75,9 @@ class NodeMap extends Component {
     this.setState({ zoom }, () => frame.scrollTo(...corner));
   }
 
-  render({ node }, { zoom, pointed }) {
-    const tags = pointsByGroup.map(({ group, points }) => {
-      const { cx, cy } = placeOf(middleOf(points));
+  render({ node, role }, { zoom, pointed }) {
+    const tags = tagsFitting(zoom * Math.min(innerWidth, 700), role).map(({ group, point }) => {
+      const { cx, cy } = placeOf(point);
       return html`<a class="tag" href="#role=${group}" tabindex="-1" data-role=${group} style=${{ left: cx, top: cy }}><${Badge} group=${data.groups[group]} /></a>`;
     });
     return html`<figure class="map">

@@ -27,6 +27,7 @@ const Meter = ({ share }) => html`<span class="meter" style=${{ "--share": share
 
 function Reasons({ node }) {
   const parts = reasonsOf(node).map((reason) => reason.split(/(?=\(typical [^(]*$)/));
+  if (!parts.length) return hasRoles && html`<small>No single measure stands out.</small>`;
   return html`<ul class="reasons">${parts.map(([own, usual]) => html`<li>${own}<small>${usual}</small></li>`)}</ul>`;
 }
 
