@@ -101,7 +101,7 @@ def _role_parts(contents: Contents, found: FoundRoles) -> dict[str, Any]:
         "profiles": profiles,
         "flows": found.flows,
         "flow_list": role_tables.flow_list(found),
-        "in_matrix": role_tables.in_matrix(found.profiles),
+        "in_matrix": role_tables.in_matrix(found.flows) if found.flows else [],
     }
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..compute.arrays import Array
 from ..excerpt import Contents, FoundRoles
 from ..measuring.measure import Measure
+from ..roles.flows import Flows
 from ..roles.role import Role
 
 MOST_MEASURES, MOST_IN_MATRIX, MOST_SAMPLED = 12, 30, 2000
@@ -91,7 +92,7 @@ def flow_list(found: FoundRoles) -> list[Flow]:
     return sorted(listed, key=lambda flow: -flow.links)
 
 
-def in_matrix(roles: list[Role]) -> list[int]:
-    """The places of all roles, or of the largest and the rarest where there are too many."""
-    by_size = sorted(range(len(roles)), key=lambda place: roles[place].size)
-    return sorted({*by_size[: MOST_IN_MATRIX // 2], *by_size[-MOST_IN_MATRIX // 2 :]})
+def in_matrix(flows: Flows) -> list[int]:
+    """The places of all roles or, where there are too many, of those with the most links."""
+    links = flows.counts.sum(axis=0) + flows.counts.sum(axis=1)
+    return sorted(np.argsort(-links, kind="stable")[:MOST_IN_MATRIX].tolist())

@@ -149,7 +149,7 @@ def test_of_a_large_run_only_what_matters_is_read(newest_db, page, cli, tmp_path
 
 
 @pytest.mark.parametrize("given", ["--known-label", "--target", "--known"])
-def test_a_stored_prediction_leads_with_its_worklist(newest_db, cli, tmp_path, given):
+def test_a_stored_prediction_leads_with_its_worklist(newest_db, cli, tmp_path, monkeypatch, given):
     newest_db.write(
         """UNWIND range(0, 19) AS star CREATE (hub:N {id: 'hub' + star})
         FOREACH (_ IN CASE WHEN star < 8 THEN [1] END | SET hub:Fraud, hub.fraud = true)
@@ -170,6 +170,11 @@ def test_a_stored_prediction_leads_with_its_worklist(newest_db, cli, tmp_path, g
     assert "a worklist from 159 nodes" in cli("report", "--output", tmp_path / "r.html").output
     assert '"ranked": 151' in (tmp_path / "r.html").read_text("utf-8")
     assert set(contents.found.known[contents.ranked :]) == {contents.settings["positive"]}
+    monkeypatch.setattr(excerpt, "MOST_EDGES", 0)
+    for name in "BEST", "PEERS":
+        monkeypatch.setattr(f"graphroles.excerpt.{name}", 12)
+    part = stored_contents(newest_db, "risk", "predict")
+    assert part.graph.ids[part.nodes[: part.ranked]].tolist() == ids[:12] and len(part.nodes) < 33
     newest_db.write("MATCH (r:__GraphRolesRun) SET r.attachments = '{}'")
     assert "known cases is lost" in write_report(newest_db.driver, tmp_path / "r.html").notes[0]
 

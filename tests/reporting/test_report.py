@@ -243,9 +243,9 @@ def test_ten_hubs_are_kept_among_a_million_leaves():
     assert roles[sample_rows(roles, 2000)].sum() == 10
 
 
-def test_of_many_roles_the_largest_and_the_rarest_are_in_the_matrix():
-    places = in_matrix([Role(n, "", 100 - n, {}, {}, [], [], {}) for n in range(100)])
-    assert len(places) == MOST_IN_MATRIX and (places[0], places[-1]) == (0, 99)
+def test_of_many_roles_the_busiest_are_in_the_matrix():
+    places = in_matrix(Flows(np.diag(np.arange(100)), None, directed=True))
+    assert places == list(range(100 - MOST_IN_MATRIX, 100))
 
 
 def test_a_lone_node_that_is_far_from_all_stands_apart_on_the_map():

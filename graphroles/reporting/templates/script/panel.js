@@ -21,7 +21,7 @@ function Unusual({ node }) {
           <thead><tr><th>This node</th><th>Median</th><th>Percentile</th></tr></thead>
           <tbody>${found.map(({ said, usual, percentile }) => html`<tr><td>${said}</td><td>${usual}</td><td>${percentile.toFixed(1)}</td></tr>`)}</tbody>
         </table>
-        <p class="terms">Its kind are the nodes with its label. The median is theirs, and the percentile says how many in 100 of them lie lower. Equal ones count half.</p>`
+        <p class="terms">Its kind is all nodes with its label. The median is theirs, and the percentile says how many in 100 of them lie lower. Equal ones count half.</p>`
       : html`<p>No measure is in the top or bottom tenth.</p>`}
     <${Terms} texts=${[...found.map(({ said }) => said), ...reasonsOf(node)]} />`;
 }
