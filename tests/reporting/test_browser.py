@@ -52,10 +52,9 @@ def rows_of(text):
 def overflowing(page):
     """What reaches beyond the window, or out of its own box."""
     beyond = "e.getBoundingClientRect().right > document.documentElement.clientWidth + 1"
-    spills = "e.matches('td, th, h2, h3, pre, aside') && e.scrollWidth > e.clientWidth + 1"
-    return list(
-        filter(None, page.each("body *", f"({beyond} || {spills}) && e.outerHTML.slice(0, 90)"))
-    )
+    spills = "e.matches('html, td, th, h2, h3, pre, aside') && e.scrollWidth > e.clientWidth + 1"
+    found = f"e.checkVisibility() && ({beyond} || {spills}) && e.outerHTML.slice(0, 90)"
+    return list(filter(None, page.each("*", found)))
 
 
 @both_sizes
