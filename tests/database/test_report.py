@@ -135,7 +135,8 @@ def test_of_a_large_run_only_what_matters_is_read(newest_db, page, cli, tmp_path
     cli("report", "--output", tmp_path / "r.html")
     page.open(tmp_path / "r.html")
     assert page.texts(".flows td") == ["0", "1", "1,203", "241,804"]
-    assert page.text("article figcaption").endswith("24 of 401 neighbours")
+    assert "24 of 401 neighbours" in page.text("article figcaption")
+    assert page.text("header dd") == "the Neo4j database neo4j"
     page.look_up(contents.graph.ids[hubs[~contents.complete[hubs]][0]])
     assert "has no measures of it" in page.text("#panel")
     page.look_up("it's")

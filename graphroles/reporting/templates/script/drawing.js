@@ -52,6 +52,7 @@ function Drawing({ node }) {
     <figcaption>
       <${NodeLink} node=${node} /><br />
       ${degree < 0 ? "some of its neighbours" : (around.length < degree ? `${around.length} of ` : "") + counted(degree, "neighbour")}
+      ${around.some(({ other }) => columns.degree[other] < 0) && ", whose other links weren't all read"}
     </figcaption>
   </figure>`;
 }
