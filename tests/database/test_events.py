@@ -9,7 +9,6 @@ import pytest
 
 from graphroles import GraphRolesError, InputError, embed, members, read_neo4j, write_neo4j
 from graphroles.database import tuning
-from graphroles.database.excerpt import read_excerpt
 from graphroles.database.read import read_again
 from graphroles.database.selection import Selection
 from relationship_rows import rows
@@ -216,14 +215,11 @@ def test_a_random_query_gives_a_graph_that_one_run_could_return(db, monkeypatch)
     assert sorted(row[0] for row in rows(graph)) == list(range(1, 201))
 
 
-def test_links_and_neighbourhoods_see_through_events(db):
+def test_counts_of_links_see_through_events(db):
     found = []
     for via in [], ["Tx"]:
         add_bank(db, as_events=bool(via))
         graph = read_neo4j(db, via=via, key="id", weight="amount")
         write_neo4j(db, embed(graph, "degree", roles=2))
-        links = {node.key: node.links for node in members(db, count=40).nodes}
-        pictures = read_excerpt(db).neighbourhoods.values()
-        found.append((links, {link.type for each in pictures for link in each.links}))
-    assert found[0][0] == found[1][0] and found[1][0][0]["Tx out"] > 20
-    assert "Tx" in found[1][1] and not found[1][1] & {"SENT", "TO"}
+        found.append({node.key: node.links for node in members(db, count=40).nodes})
+    assert found[0] == found[1] and found[1][0]["Tx out"] > 20

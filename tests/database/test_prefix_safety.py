@@ -1,6 +1,9 @@
 """What a run may do to the values that are there: the user's own, and the last run's."""
 
+import gzip
 import json
+import re
+from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -190,6 +193,12 @@ def test_marking_some_nodes_with_a_label_moves_nobody(nightly, cli):
         assert values["p_embedding"] == pytest.approx(before[name]["p_embedding"], abs=1e-5)
 
 
+def whole_text(report):
+    """The page, and the columns that are packed into it."""
+    page = report.read_text()
+    return page + repr([gzip.decompress(b64decode(x)) for x in re.findall(r"H4sI[\w+/=]+", page)])
+
+
 @pytest.mark.parametrize("second_label", ["N", "Login"])
 def test_one_of_several_unique_properties_is_no_key(newest_db, cli, tmp_path, second_label):
     newest_db.write("CREATE CONSTRAINT FOR (n:N) REQUIRE n.username IS UNIQUE")
@@ -201,10 +210,12 @@ def test_one_of_several_unique_properties_is_no_key(newest_db, cli, tmp_path, se
     said = cli("embed", "--save-model", tmp_path / "m").output
     assert "N.username" in said and "--key" in said
     cli("report", "--output", tmp_path / "r.html")
-    seen = [said, cli("members").output, cli("roles").output, (tmp_path / "r.html").read_text()]
+    seen = [said, cli("members").output, cli("roles").output, whole_text(tmp_path / "r.html")]
     seen += [repr(stored_run(newest_db)), repr(graphroles.Model.load(tmp_path / "m").lineage)]
     assert not any("SECRET" in text for text in seen)
     assert "named by N.username." in cli("embed", "--key", "N.username").stdout
+    cli("report", "--output", tmp_path / "r.html")
+    assert '"u123"' in whole_text(tmp_path / "r.html")
 
 
 def test_the_job_in_python(newest_db, tmp_path):

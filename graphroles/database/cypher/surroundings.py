@@ -38,11 +38,6 @@ def links(selection: Selection, legs: Mapping[str, tuple[Sequence[str], Sequence
     return f"CALL (a) {{ {' UNION ALL '.join(branches)} }}"
 
 
-def neighbours(links: str, counted: bool) -> str:
-    found = "count(DISTINCT n)" if counted else "DISTINCT id(n) LIMIT $most"
-    return f"MATCH (a) WHERE id(a) = $id {links} RETURN {found}"
-
-
 def link_totals(links: str) -> str:
     """For each node, type and direction: the neighbours, and the weight if there is any."""
     return f"""{EACH} {links}
@@ -50,10 +45,6 @@ def link_totals(links: str) -> str:
             count(weight) AS weighted
         RETURN i, type, leaves, neighbours, CASE WHEN weighted > 0 THEN total END
         ORDER BY type, leaves"""
-
-
-def links_among(links: str) -> str:
-    return f"{EACH} {links} WITH * WHERE leaves AND id(n) IN $ids RETURN DISTINCT i, id(n), type"
 
 
 def all_links(links: str, selection: Selection) -> str:
