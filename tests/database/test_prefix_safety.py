@@ -139,10 +139,10 @@ def test_a_model_of_another_fit_continues_the_numbers(nightly, cli, tmp_path):
     nightly.write("MATCH (n:N) SET n:M")
     add_stars(nightly, (2,) * 500, label="M", first=10_000)  # the smallest stars now lead
     cli("embed", "--label", "M", "--no-write", "--save-model", model)
-    own = embed(read_neo4j(nightly, labels=["N"], key="id"), model=model)
+    own = embed(read_neo4j(nightly, labels=["N"], key="id"), model=model, force=True)
     assert np.mean(own.roles == [before[name] for name in own.ids.tolist()]) < 0.2
     for _ in range(2):
-        cli(*EMBED, "--model", model)
+        cli(*EMBED, "--model", model, "--force")  # the model had another mix of roles
         assert (
             np.mean(
                 [roles_now == before[n] for n, roles_now in roles(nightly).items() if n in before]

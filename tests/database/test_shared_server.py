@@ -161,8 +161,9 @@ def test_what_an_administrator_ends_stays_ended(db, monkeypatch):
             writing.result(timeout=30)
 
 
-def test_the_index_agrees_with_the_exact_answer_on_a_sparse_graph(db):
-    count, random = 8000, np.random.default_rng(1)
+def test_the_index_agrees_with_the_exact_answer_on_a_sparse_graph(newest_db):
+    """Without the nudge, a third of these lists are wrong. An index is approximate even with it."""
+    db, count, random = newest_db, 30_000, np.random.default_rng(1)
     db.write("CREATE CONSTRAINT FOR (n:N) REQUIRE n.id IS UNIQUE")
     db.write("UNWIND range(0, $last) AS i CREATE (:N {id: i})", last=count - 1)
     db.write(
@@ -184,7 +185,7 @@ def test_the_index_agrees_with_the_exact_answer_on_a_sparse_graph(db):
         if turn < 5:
             found = graphroles.similar(db, ids[row])
             assert [each.distance for each in found.nearest] == pytest.approx(exact[1:], abs=5e-3)
-    assert right.count(11) >= 99
+    assert right.count(11) >= 95
     assert graphroles.rerun(db).written.written == 0
 
 
