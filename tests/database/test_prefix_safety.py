@@ -215,7 +215,7 @@ def test_one_of_several_unique_properties_is_no_key(newest_db, cli, tmp_path, se
     assert not any("SECRET" in text for text in seen)
     assert "named by N.username." in cli("embed", "--key", "N.username").stdout
     cli("report", "--output", tmp_path / "r.html")
-    assert '"u123"' in whole_text(tmp_path / "r.html")
+    assert '"u103"' in whole_text(tmp_path / "r.html")
 
 
 def test_the_job_in_python(newest_db, tmp_path):
