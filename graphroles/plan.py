@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -85,9 +85,9 @@ class Plan:
         )
         return cls(recipe, run, None if roles == "none" else roles, model, force, file)
 
-    def admit(self, nodes: int, edges: int) -> None:
+    def admit(self, nodes: int, edges: int, carried: Collection[str] = ()) -> None:
         """Refuse, from the counts alone, a graph that this job can't finish."""
-        require_memory(needed_memory(self.recipe, self.run, nodes, edges), nodes, edges)
+        require_memory(needed_memory(self.recipe, self.run, nodes, edges, carried), nodes, edges)
 
     def execute(
         self, graph: Graph, write_label: str | None = None, start: Membership | None = None

@@ -42,6 +42,24 @@ def test_a_dry_run_counts_and_writes_nothing(cli, edges, tmp_path):
     assert not (tmp_path / "out.csv").exists()
 
 
+def test_amounts_and_times_raise_the_estimate_of_a_method_that_measures_them(tmp_path):
+    rows = "".join(f"{n},{n % 7},{n + 1},{n}\n" for n in range(1000))
+    (path := tmp_path / "paid.csv").write_text("source,target,amount,day\n" + rows)
+
+    def rise(method):
+        plain, timed = (
+            graphroles.EmbedJob(source, plan=graphroles.Plan.of(method)).estimate()
+            for source in (
+                graphroles.Source.files(path),
+                graphroles.Source.files(path, weight="amount", time="day"),
+            )
+        )
+        return timed.memory - plain.memory
+
+    columns = graphroles.measures(graphroles.read_files(path, weight="amount", time="day"))
+    assert rise("signature") > columns.to_numpy().nbytes and rise("struc2vec") == 0
+
+
 def test_a_saved_model_is_applied(cli, edges):
     cli(*edges, "--method", "struc2vec", "--save-model", "model", "--output", "first.npz")
     cli(*edges, "--model", "model", "--seed", "5", "--output", "second.npz")

@@ -1,5 +1,6 @@
 """How much memory a job will need, and how much there is."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import psutil
@@ -44,9 +45,15 @@ def working_memory(recipe: Recipe, run: Run, nodes: int, edges: int) -> float:
     return stages + nodes * (120 + 4 * width * held_here)
 
 
-def needed_memory(recipe: Recipe, run: Run, nodes: int, edges: int) -> float:
-    """The bytes that reading, embedding and writing take, beyond the `LIBRARIES`."""
-    return nodes * 100 + edges * 50 + working_memory(recipe, run, nodes, edges)
+def needed_memory(
+    recipe: Recipe, run: Run, nodes: int, edges: int, carried: Collection[str] = ()
+) -> float:
+    """The bytes that reading, embedding and writing take, beyond the `LIBRARIES`.
+
+    Each of direction, weights and times that is `carried` and used brings measures of its own.
+    """
+    measures = len(recipe.uses.intersection(carried)) * (nodes * 250 + edges * 40)
+    return nodes * 100 + edges * 50 + measures + working_memory(recipe, run, nodes, edges)
 
 
 def require_memory(needed: float, nodes: int, edges: int) -> None:

@@ -90,14 +90,16 @@ class EmbedJob(Job):
 
     def estimate(self) -> Estimate:
         """A dry run: it counts, and writes nothing."""
-        memory = partial(needed_memory, self.plan.recipe, self.plan.run)
+        plan, carried = self.plan, self.source.carried
+        memory = partial(needed_memory, plan.recipe, plan.run, carried=carried)
         return self._estimate(memory, self._target.prefix, self._columns)
 
     def run(self) -> Embedded:
         seconds: dict[str, float] = {}
         plan = replace(self.plan, force=self.plan.force or self.force)
         with timed(seconds, "read"):
-            graph = self.source.read(admit=plan.admit, threads=plan.run.threads)
+            admit = partial(plan.admit, carried=self.source.carried)
+            graph = self.source.read(admit=admit, threads=plan.run.threads)
         with holding(graph):
             with timed(seconds, "read"):
                 prefix, record, start = self._open(graph)

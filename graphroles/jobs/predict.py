@@ -80,7 +80,7 @@ class PredictJob(Job):
         return Target(prefix, overwrite=self.overwrite, force=self.force)
 
     def _memory(self, nodes: int, edges: int) -> float:
-        return needed_memory(self._plan.recipe, self._plan.run, nodes, edges)
+        return needed_memory(self._plan.recipe, self._plan.run, nodes, edges, self.source.carried)
 
     def estimate(self) -> Estimate:
         """A dry run: it counts, and writes nothing."""
@@ -90,9 +90,8 @@ class PredictJob(Job):
         seconds: dict[str, float] = {}
         target, plan = self._target, self._plan
         with timed(seconds, "read"):
-            graph = self.source.read(
-                [self.target] if self.target else [], plan.admit, plan.run.threads
-            )
+            fits = partial(plan.admit, carried=self.source.carried)
+            graph = self.source.read([self.target] if self.target else [], fits, plan.run.threads)
         with holding(graph):
             known: Known | None = self.target
             if self.known is not None:

@@ -50,6 +50,16 @@ class Source:
     def db(self) -> Database | None:
         return self.connect() if self.connect else None
 
+    @property
+    def carried(self) -> list[str]:
+        """Which of direction, weights and times the graph will have, as far as is known unread."""
+        weights, times = (bool(self.choices.get(name)) for name in ("weight", "time"))
+        weights |= bool(self.choices.get("query"))
+        if (directed := self.choices.get("directed")) is None:
+            directed = times or self.connect is not None
+        has = {"direction": directed, "weights": weights, "times": times}
+        return [name for name in has if has[name]]
+
     def read(
         self, properties: Sequence[str] = (), admit: Admit | None = None, threads: int | None = None
     ) -> Graph:

@@ -1,9 +1,14 @@
 """Pieces that statements share, and questions about the server."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ...properties import RUN_LABEL, quote
-from ..selection import Key
+
+if TYPE_CHECKING:  # a connection needs this module, and --help must not wait for numpy
+    from ..selection import Key
 
 RUN = quote(RUN_LABEL)
 EACH_NODE = "UNWIND $ids AS i MATCH (n) WHERE id(n) = i"
