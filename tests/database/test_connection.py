@@ -101,7 +101,8 @@ def test_an_alias_is_not_replaced_by_the_name_of_its_target(server, db, monkeypa
     for name in ("neo4j", None):
         with Database.connect(server.uri, "neo4j", db.login.password, name) as aliased:
             result = graphroles.embed(graphroles.read_neo4j(aliased), "degree")
-            assert aliased.name == name and graphroles.write_neo4j(aliased, result).written == 2
+            written = graphroles.write_neo4j(aliased, result, prefix=f"as_{name}")
+            assert aliased.name == name and written.written == 2
 
 
 @pytest.mark.parametrize("uri", ["neo4j://127.0.0.1:1?password=hush", "http://127.0.0.1:1?pw=hush"])

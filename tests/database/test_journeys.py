@@ -41,7 +41,7 @@ def test_air_routes_has_roles_for_hubs_countries_and_continents(cli, data, newes
         "MATCH (n) WHERE EXISTS { (n)--() } "
         "RETURN n.signature_role_name, collect(DISTINCT labels(n)[0]), collect(n.code)"
     )
-    assert all(len(labels) == 1 and name.startswith(f"{labels[0]}: ") for name, labels, _ in rows)
+    assert all(labels == [name.partition(": ")[0]] for name, labels, _ in rows)
     name, _, hubs = next(row for row in rows if "ATL" in row[2])
     assert {"FRA", "DXB", "PEK"} <= set(hubs) and len(hubs) < 200
     assert (
