@@ -15,13 +15,19 @@ def counted_links(graph: Graph, run: Run) -> Relationships:
     Undirected data often lists every edge both ways, and then one of the two is dropped. Where it
     has neither weights nor times, nothing tells a repeat from such a copy, so neither counts.
     """
+    if only_edges_count(graph):
+        edges = Relationships(graph.sources, graph.indices, types=graph.types)
+        return edges.where(edges.sources < edges.targets)
     links = graph.relationships
     if graph.directed or graph.unmerged is None:
         return links
-    if links.weights is None and links.times is None:
-        edges = Relationships(graph.sources, graph.indices, types=graph.types)
-        return edges.where(edges.sources < edges.targets)
     return links.where(links.sources < links.targets) if _is_mirrored(links) else links
+
+
+def only_edges_count(graph: Graph) -> bool:
+    """Whether the graph is undirected, and has neither weights nor times."""
+    timed = graph.unmerged is not None and graph.unmerged.times is not None
+    return not (graph.directed or timed) and graph.weights is None
 
 
 def weighted_types(graph: Graph, run: Run) -> Array:

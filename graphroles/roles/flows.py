@@ -10,7 +10,8 @@ import numpy as np
 from ..compute.arrays import Array
 from ..compute.run import Run
 from ..graph.graph import Graph
-from ..measuring.links import counted_links
+from ..measuring.links import counted_links, only_edges_count
+from .links import link_counts
 from .role import Role
 
 
@@ -26,6 +27,9 @@ class Flows:
     @classmethod
     def of(cls, graph: Graph, places: Array, count: int) -> Flows:
         """`places` has each node's place among the `count` roles, or `count` if it has no role."""
+        if only_edges_count(graph):  # no need to list them
+            ends = link_counts(graph, places, count, Run())[:count, :count]
+            return cls(ends - np.diag(ends.diagonal() // 2), None, False)
         links, side = graph.once(counted_links, Run()), count + 1
         cells = places[links.sources].astype(np.int64) * side + places[links.targets]
 

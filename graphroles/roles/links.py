@@ -12,13 +12,18 @@ from ..graph.graph import Graph
 
 def link_shares(graph: Graph, place_of: Array, count: int, run: Run) -> Array:
     """The share of each role's links that lead to each role."""
+    links = link_counts(graph, place_of, count, run)[:-1]
+    return np.asarray(links[:, :-1] / np.maximum(links.sum(axis=1, keepdims=True), 1))
+
+
+def link_counts(graph: Graph, place_of: Array, count: int, run: Run) -> Array:
+    """The edges from each role to each role. The last row and column are for nodes without one."""
 
     def links_from(block: slice) -> Array:
         indptr = graph.indptr[block.start : block.stop + 1]
         return _count_links(indptr, graph.indices, place_of[block], place_of, count + 1)
 
-    links = reduce(np.add, run.map(links_from, graph.node_count, size=2**16))[:-1]
-    return np.asarray(links[:, :-1] / np.maximum(links.sum(axis=1, keepdims=True), 1))
+    return reduce(np.add, run.map(links_from, graph.node_count, size=2**16))
 
 
 @kernel

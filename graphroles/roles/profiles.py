@@ -34,7 +34,6 @@ def describe(subject: Subject, roles: Array, scores: Array, known: Sequence[Role
     order = np.argsort(place_of[subject.nodes] + scores.astype(float) / 2)  # from the centre out
     rows = np.split(order, sizes[numbers].cumsum()[:-1])
     members = [subject.nodes[own] for own in rows]
-    flows = Flows.of(graph, place_of, len(numbers))
     rules = {role.number: tuple(role.conditions) for role in known}
     earlier = [rules.get(number, ()) for number in numbers]
     explained = dict(

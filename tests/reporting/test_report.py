@@ -173,6 +173,15 @@ def test_an_undirected_edge_that_is_listed_both_ways_counts_once():
     assert Flows.of(graph, np.arange(2), 2).counts.tolist() == [[0, 1], [1, 0]]
 
 
+@given(st.sets(st.tuples(st.integers(0, 3), st.integers(4, 7)), min_size=1), st.randoms())
+def test_a_bare_graph_has_the_flows_of_one_with_weights(edges, random):
+    bare, weighted = (
+        Graph.from_edges(sorted(edges), weights=weights) for weights in (None, [2] * len(edges))
+    )
+    places = np.array([random.randrange(3) for _ in bare.ids])
+    assert (Flows.of(bare, places, 2).counts == Flows.of(weighted, places, 2).counts).all()
+
+
 def test_a_small_payment_out_ranks_beside_many_large_ones_in():
     graph = Graph.from_edges(
         [(0, 1), *((n, 0) for n in range(2, 40))], weights=range(1, 40), directed=True
