@@ -160,7 +160,7 @@ class Plan:
         given = {
             "direction": graph.directed and not graph.direction_optional,
             "weights": graph.weights is not None,
-            "times": graph.unmerged is not None and graph.unmerged.times is not None,
+            "times": graph.timed,
             "attributes": bool(graph.attributes),
         }
         name, used = self.recipe.method.name, self.recipe.uses

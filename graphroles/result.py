@@ -115,7 +115,7 @@ class Result:
         """Further numbers that the method gives each node, such as a variance."""
         return self.embedding.extras
 
-    @property
+    @cached_property
     def columns(self) -> Columns:
         """What is written to a database or a file."""
         values: dict[str, Any] = {}

@@ -289,6 +289,10 @@ class Graph:
         links = Relationships(self.sources, self.indices, self.weights, self.types)
         return links if self.directed else links.where(links.sources < links.targets)
 
+    @property
+    def timed(self) -> bool:
+        return self.unmerged is not None and self.unmerged.times is not None
+
     def with_relationships(self, links: Relationships) -> Graph:
         """The same nodes and type names, with other relationships."""
         return replace(self, **_edges(links, self.node_count, len(self.type_names), self.directed))

@@ -26,8 +26,7 @@ def counted_links(graph: Graph, run: Run) -> Relationships:
 
 def only_edges_count(graph: Graph) -> bool:
     """Whether the graph is undirected, and has neither weights nor times."""
-    timed = graph.unmerged is not None and graph.unmerged.times is not None
-    return not (graph.directed or timed) and graph.weights is None
+    return not (graph.directed or graph.timed) and graph.weights is None
 
 
 def weighted_types(graph: Graph, run: Run) -> Array:

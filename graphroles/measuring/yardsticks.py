@@ -89,7 +89,7 @@ def _small_amount(graph: Graph, run: Run) -> float:
 
 
 def _span_and_pace(graph: Graph, run: Run, nodes: Array | None = None) -> tuple[float, float]:
-    if graph.unmerged is None or graph.unmerged.times is None:
+    if not graph.timed:
         return 0.0, 0.0
     links = graph.once(counted_links, run)
     links = links.where(~np.isnan(np.asarray(links.times)))
